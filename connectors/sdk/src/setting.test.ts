@@ -13,6 +13,7 @@ const settings = z
   .superRefine(setting.together('user', 'password'))
 
 test.each([
+  [{ size: '8M' }, { wait: 1000, size: 8_388_608, format: 'json' }],
   [{}, { wait: 1000, size: 8_388_608, format: 'json' }],
   [
     { wait: ' 1M 30 secs', size: '1.5 kb', format: 'UTF8' },
@@ -29,6 +30,9 @@ test.each([
 test.each([
   [{ wait: 5 }, 'wait: must be a duration with a unit'],
   [{ wait: '5 parsecs' }, 'wait: must be a duration'],
+  [{ wait: '1h 5 parsecs' }, 'wait: must be a duration'],
+  [{ wait: '1h30' }, 'wait: must be a duration'],
+  [{ wait: '1,5s' }, 'wait: must be a duration'],
   [{ wait: '30d' }, 'at most 24 days'],
   [{ size: '-1' }, 'size: must be a size'],
   [{ format: 'xml' }, 'format: must be one of json, text, not "xml"'],

@@ -1,4 +1,5 @@
-import { parseDuration, parseSize, parseWhole } from '@picomq/common'
+import { parseSize, parseWhole } from '@picomq/common'
+import { parseDuration } from '@picomq/common/duration'
 import { expect, test } from 'vitest'
 
 import { withCommandFirst } from './global-flags.js'

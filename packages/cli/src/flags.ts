@@ -1,5 +1,6 @@
 import { Args, Flags } from '@oclif/core'
-import { parseDuration, parseSize, parseWhole, type WholeRange } from '@picomq/common'
+import { parseSize, parseWhole, type WholeRange } from '@picomq/common'
+import { parseDuration } from '@picomq/common/duration'
 import { nameFault, parseDsOffset, withSlash } from '@picomq/protocol'
 import { UsageError } from './failure.js'
 

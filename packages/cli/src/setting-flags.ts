@@ -1,5 +1,6 @@
 import { Flags } from '@oclif/core'
-import { parseDuration, parseSize } from '@picomq/common'
+import { parseSize } from '@picomq/common'
+import { parseDuration } from '@picomq/common/duration'
 import { wholeFlag } from './flags.js'
 
 function orNone<T>(parse: (text: string) => T): (text: string) => Promise<{ value: T | null }> {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { messageOf } from '@picomq/common'
+import { decodeText } from '@picomq/common/text'
 import { UsageError } from './failure.js'
 import { defaultAdminEndpoint, defaultEndpoint } from './global-flags.js'
 import { loadProfiles, type Profile, profileNamed } from './profiles/profiles.js'
 import { storedToken } from './profiles/tokens.js'
-import { decodeText } from './text-encoding.js'
 
 export interface GlobalFlags extends Profile {
   token?: string
@@ -43,7 +43,7 @@ export function resolveTarget(flags: GlobalFlags): Target {
 
 function readCa(path: string): string {
   try {
-    const pem = decodeText(readFileSync(path))
+    const pem = decodeText(readFileSync(path), path)
     if (!pem.includes('-----BEGIN ')) throw new Error(`${path} holds no PEM certificate`)
     return pem
   } catch (error) {

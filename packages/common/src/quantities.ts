@@ -10,8 +10,6 @@ const unitBytes = new Map(
   .set('', 1)
   .set('b', 1)
 
-const msByUnit: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
-
 export interface WholeRange {
   min?: number
   max?: number
@@ -30,13 +28,4 @@ export function parseSize(text: string): number {
   const bytes = Math.round(Number(amount) * (unitBytes.get(unit) ?? Number.NaN))
   if (Number.isSafeInteger(bytes)) return bytes
   throw new Error(`"${text}" is not a size such as 1024 or 8MiB`)
-}
-
-/** Takes a number of `unitMs`, or one with its own unit such as `7d`. Gives a count of `unitMs`. */
-export function parseDuration(text: string, unitMs: number): number {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(ms|[smhd])?$/.exec(text.trim().toLowerCase()) ?? []
-  const durationMs = Math.round(Number(amount) * (msByUnit[unit ?? ''] ?? unitMs))
-  if (Number.isSafeInteger(durationMs / unitMs)) return durationMs / unitMs
-  const whole = unitMs === 1 ? 'milliseconds' : 'seconds'
-  throw new Error(`"${text}" is not a whole number of ${whole}, or a time such as 90s, 12h or 7d`)
 }

@@ -1,8 +1,9 @@
+import { readFileSync } from 'node:fs'
 import { hasCode } from '@picomq/common'
+import { decodeText } from '@picomq/common/text'
 import { parseToken, type Token } from '@picomq/common/token'
 import { type Service, Tokens } from '@picomq/server'
 import { blame, SettingError, type Settings } from './settings/index.js'
-import { readTextFile } from './text-file.js'
 
 /** No message shows the text, which may be a secret with one wrong character. */
 export function bootstrapTokenOf(settings: Settings): Token | undefined {
@@ -11,7 +12,7 @@ export function bootstrapTokenOf(settings: Settings): Token | undefined {
     throw new SettingError('give --auth-bootstrap-token or --auth-bootstrap-token-file, not both')
   }
   return blame(file ? 'auth-bootstrap-token-file' : 'auth-bootstrap-token', () => {
-    const text = file ? readTextFile(file).trim() : given
+    const text = file ? decodeText(readFileSync(file), file).trim() : given
     if (text === undefined) return undefined
     const token = parseToken(text)
     if (!token) throw new Error('that is not a token; make one with pico auth generate root')

@@ -1,9 +1,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto'
+import { readFileSync } from 'node:fs'
 import { createSecureContext } from 'node:tls'
 import { type Logger, messageOf } from '@picomq/common'
+import { decodeText } from '@picomq/common/text'
 import type { TlsFiles } from '@picomq/http'
 import { blame, SettingError, type Settings } from './settings/index.js'
-import { readTextFile } from './text-file.js'
 
 /** Reads and checks the certificate and its key. Gives `undefined` if TLS is off. */
 export function readTls(settings: Settings): TlsFiles | undefined {
@@ -24,7 +25,7 @@ export function readTls(settings: Settings): TlsFiles | undefined {
 }
 
 function readPem(path: string, label: string): string {
-  const text = readTextFile(path)
+  const text = decodeText(readFileSync(path), path)
   if (!text.includes(`${label}-----`))
     throw new Error(`${path} holds no PEM ${label.toLowerCase()}`)
   return text

@@ -33,13 +33,6 @@ export interface Violation {
 
 export const schemaBytesMax = 1024 * 1024
 
-/** A schema's text without what editors add: a byte order mark, or UTF-16 behind one. */
-export function decodeSchemaText(bytes: Uint8Array): string {
-  const mark = (bytes[0] ?? 0) * 256 + (bytes[1] ?? 0)
-  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8'
-  return new TextDecoder(encoding).decode(bytes)
-}
-
 /** Whether a Protobuf schema is a descriptor in base64. Source text has spaces and braces. */
 export function isSerialized(text: string): boolean {
   return /^[A-Za-z0-9+/]+={0,2}$/.test(text.trim())

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
+import { decodeText } from '@picomq/common/text'
 import { FatalError, messageOf } from '@picomq/connector-sdk'
 import { parse, TomlError } from 'smol-toml'
 
@@ -11,13 +12,7 @@ export async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((cause) => {
     throw new FatalError(`cannot read the file: ${messageOf(cause)}`, { cause })
   })
-  const mark = bytes.toString('hex', 0, 2)
-  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8'
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')
-  } catch (cause) {
-    throw new FatalError('the file is not UTF-8; save it as that', { cause })
-  }
+  return decodeText(bytes, 'the file').replace(/\r\n?/g, '\n')
 }
 
 export async function readToml(file: string): Promise<Table> {

@@ -92,6 +92,19 @@ test('pico schema stores, replaces and removes one, and its topic follows', asyn
   await expect(pico.deleteSchema('ping')).rejects.toMatchObject({ kind: 'not_found' })
 })
 
+test('a Windows-1252 file is refused, but one that is stored already still loads', async () => {
+  const bytes = Buffer.from('{"title": "Zürich", "type": "string"}', 'latin1')
+  const file = join(node.folder, 'schemas', 'city.json')
+  writeFileSync(file, bytes)
+  expect(await node.pico(['schema', 'put', 'town', '--file', file])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('"town" is not UTF-8 text: save it as UTF-8'),
+  })
+  await pico.stream('/cities').create(checked('city'))
+  await pico.stream('/cities').append('"Zürich"')
+  await expect(pico.stream('/cities').append('1')).rejects.toThrow(/must be string/)
+})
+
 test('a file that was put in the bucket by hand counts, if it compiles', async () => {
   writeFileSync(join(node.folder, 'schemas', 'hand.json'), order)
   writeFileSync(join(node.folder, 'schemas', 'broken.avsc'), '{')

@@ -1,4 +1,4 @@
-import { markedEncoding } from '../text-encoding.js'
+import { getBOMEncoding } from '@picomq/common/text'
 
 const lineFeed = 0x0a
 const carriageReturn = 0x0d
@@ -65,7 +65,7 @@ async function* withoutMark(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer
   for await (let chunk of input) {
     if (opening) {
       chunk = Buffer.concat([opening, chunk])
-      const encoding = markedEncoding(chunk)
+      const encoding = getBOMEncoding(chunk)
       const undecided: boolean = !encoding && chunk.length < 3 && (chunk[0] ?? 0xff) >= 0xef
       opening = undecided ? chunk : undefined
       if (undecided) continue

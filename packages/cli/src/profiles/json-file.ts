@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { messageOf } from '@picomq/common'
-import { decodeText } from '../text-encoding.js'
+import { decodeText } from '@picomq/common/text'
 
 const version = 1
 
@@ -13,7 +13,7 @@ export function isFields(value: unknown): value is Fields {
 
 /** Reads a file that people may have edited. One that is missing or blank has no fields. */
 export function readJsonFile(path: string): Fields {
-  const text = ifExists(() => decodeText(readFileSync(path))) ?? ''
+  const text = ifExists(() => decodeText(readFileSync(path), path)) ?? ''
   if (text.trim() === '') return {}
   let parsed: unknown
   try {

@@ -17,16 +17,7 @@ const headerFields = ['name', 'value', 'value_b64']
 const base64Field = { body: 'body_b64', key: 'key_b64', value: 'value_b64' } as const
 const loneSurrogate = /\p{Cs}/u
 
-export function encodeAppendJson(records: readonly RecordInput[]): string {
-  return `{"records":[${records.map((record) => `{${membersOf(record)}}`).join(',')}]}`
-}
-
-/** One line of text, so it can be the data of a server-sent event. */
-export function encodeReadJson(records: readonly StoredRecord[]): string {
-  return `[${records.map(encodeRecordJson).join(',')}]`
-}
-
-/** One element of a JSON read. */
+/** One element of a JSON read. It is one line, so it can be the data of a server-sent event. */
 export function encodeRecordJson(record: StoredRecord): string {
   return `{"seq":${record.offset},"timestamp":${record.timestampMs},${membersOf(record)}}`
 }

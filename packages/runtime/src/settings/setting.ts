@@ -1,4 +1,5 @@
-import { parseDuration, parseSize, parseWhole, type WholeRange } from '@picomq/common'
+import { parseSize, parseWhole, type WholeRange } from '@picomq/common'
+import { parseDuration } from '@picomq/common/duration'
 
 /** One setting of a node. Its flag, its variable and its line in the docs all come from this. */
 export interface Setting<Value> {

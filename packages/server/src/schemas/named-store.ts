@@ -1,11 +1,7 @@
 import { type Clock, hasCode, messageOf, PicoError } from '@picomq/common'
+import { decodeStoredText, decodeText } from '@picomq/common/text'
 import type { ObjectStore } from '@picomq/s3stream'
-import {
-  decodeSchemaText,
-  type SchemaChecker,
-  type SchemaSource,
-  schemaBytesMax,
-} from '@picomq/schema'
+import { type SchemaChecker, type SchemaSource, schemaBytesMax } from '@picomq/schema'
 import { LRUCache } from 'lru-cache'
 import type { NamedSchema } from '../api/schemas.js'
 import { extensions, quoted } from './names.js'
@@ -41,10 +37,16 @@ export class NamedStore {
     if (schema.bytes.length > schemaBytesMax) {
       throw new PicoError('too_large', `schema ${quoted(name)} is over ${schemaBytesMax} bytes`)
     }
-    await this.#checker.compile(sourceOf(schema), 'named').catch((error) => {
-      if (!hasCode(error, 'bad_request')) throw error
-      throw new PicoError('bad_request', `the schema is not valid ${schema.type}: ${error.message}`)
-    })
+    const text = decodeText(schema.bytes, `schema ${quoted(name)}`)
+    await this.#checker
+      .compile({ type: schema.type, text, imports: [] }, 'named')
+      .catch((error) => {
+        if (!hasCode(error, 'bad_request')) throw error
+        throw new PicoError(
+          'bad_request',
+          `the schema is not valid ${schema.type}: ${error.message}`,
+        )
+      })
     // The new object comes first, so that the name is never without one.
     await this.#change(name, async () => {
       const keys = extensions.map(([type, extension]) => ({ type, key: name + extension }))
@@ -105,7 +107,7 @@ export class NamedStore {
 }
 
 function sourceOf({ type, bytes }: NamedSchema): SchemaSource {
-  return { type, text: decodeSchemaText(bytes), imports: [] }
+  return { type, text: decodeStoredText(bytes), imports: [] }
 }
 
 function unavailable(cause: unknown): never {

@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline/promises'
 import { Writable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
+import { decodeText } from '@picomq/common/text'
 import { parseToken } from '@picomq/common/token'
 import { ClientCommand } from '../../client-command.js'
 import { UsageError } from '../../failure.js'
 import { storeToken, tokensPath } from '../../profiles/tokens.js'
 import { resolveTarget } from '../../target.js'
-import { decodeText } from '../../text-encoding.js'
 
 export default class AuthLogin extends ClientCommand {
   static override summary = 'Keep a token for a profile'
@@ -30,7 +30,7 @@ export default class AuthLogin extends ClientCommand {
 }
 
 async function readToken(): Promise<string> {
-  if (!process.stdin.isTTY) return decodeText(await buffer(process.stdin))
+  if (!process.stdin.isTTY) return decodeText(await buffer(process.stdin), 'the token')
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() })
   const terminal = createInterface({ input: process.stdin, output: unseen, terminal: true })
   process.stderr.write('Token: ')

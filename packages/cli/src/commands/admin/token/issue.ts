@@ -1,13 +1,14 @@
 import { readFile } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
 import { Flags } from '@oclif/core'
-import { messageOf, parseDuration } from '@picomq/common'
+import { messageOf } from '@picomq/common'
+import { parseDuration } from '@picomq/common/duration'
+import { decodeText } from '@picomq/common/text'
 import { scopeFlags, scopeOf } from '../../../admin/scope-flags.js'
 import { tokenIdArg } from '../../../admin/token-id.js'
 import { ClientCommand } from '../../../client-command.js'
 import { UsageError } from '../../../failure.js'
 import { jsonFlag } from '../../../flags.js'
-import { decodeText } from '../../../text-encoding.js'
 
 export default class TokenIssue extends ClientCommand {
   static override summary = 'Issue a token, and print it this once'
@@ -57,7 +58,7 @@ async function readScope(source: string): Promise<Record<string, unknown>> {
   try {
     const text = /^\s*\{/.test(source)
       ? source
-      : decodeText(await (source === '-' ? buffer(process.stdin) : readFile(source)))
+      : decodeText(await (source === '-' ? buffer(process.stdin) : readFile(source)), 'the file')
     const scope = JSON.parse(text)
     if (typeof scope === 'object' && scope && !Array.isArray(scope)) return scope
     throw new Error('it must be a JSON object')
