@@ -1,7 +1,13 @@
 import { hasCode } from '@picomq/common'
 import type { RecordInput } from '@picomq/protocol'
 import { decodeBatch } from '@picomq/protocol/batch'
-import type { AppendRequest, CreateRequest, PartitionStatus, Session } from '@picomq/server'
+import {
+  type AppendRequest,
+  type CreateRequest,
+  type PartitionStatus,
+  type Session,
+  Watch,
+} from '@picomq/server'
 import {
   type Append,
   type Creation,
@@ -109,7 +115,11 @@ export class Client {
         'offset' in from
           ? Math.max(from.offset, startOffset)
           : Math.round(startOffset + from.share * (endOffset - startOffset))
-      if ('share' in from && offset === endOffset) await partition.wait({ offset, timeoutMs: 100 })
+      if ('share' in from && offset === endOffset) {
+        const watch = new Watch(node.process, 100)
+        watch.add(partition)
+        await watch.news().finally(watch.end)
+      }
       const page = await partition.read({ offset, maxBytes })
       seen(stream)
       stream.saw(page, node.ambushed ? undefined : floors.get(stream.topic), this.#nowMs)

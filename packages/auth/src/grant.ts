@@ -21,8 +21,6 @@ export interface Grant {
   absolute(namespace: Namespace, name: string): string
   /** The form of an absolute name that the caller sees. */
   relative(namespace: Namespace, name: string): string
-  /** A message for the caller, with the absolute names of topics and schemas in it made relative. */
-  reword(message: string): string
   /** The topics that the caller may list: sorted, and none inside another. */
   readonly listable: readonly Matcher[]
   /** Calls `listener` when the token is revoked or expires. Returns a function that stops this. */
@@ -37,7 +35,6 @@ export const fullGrant: Grant = {
   requireFitForUrl() {},
   absolute: (_namespace, name) => name,
   relative: (_namespace, name) => name,
-  reword: (message) => message,
   listable: [{ prefix: '/' }],
   onEnd: () => () => {},
 }

@@ -5,6 +5,7 @@ export {
   type AdminOperation,
   type Audience,
   audiences,
+  cellOf,
   type GroupOperation,
   type Operation,
   operations,

@@ -43,10 +43,6 @@ test('a refusal does not show the prefix', () => {
   const grant = new ScopedGrant({ ...logs, autoPrefixStreams: true })
   expect(() => grant.require('read', '/logs/a')).toThrow(/"read" on "\/a"$/)
   expect(() => grant.require('read', '/other')).toThrow(/"read"$/)
-  expect(grant.reword('topic /logs/a/logs/b is a fork of "/logs/c"')).toBe(
-    'topic /a/logs/b is a fork of "/c"',
-  )
-  expect(grant.reword('/logs/a: its schema "logs/s" is gone')).toBe('/a: its schema "s" is gone')
 })
 
 test.each([

@@ -86,18 +86,6 @@ export class ScopedGrant implements Grant {
     throw new PicoError('permission_denied', `the ${namespace} is outside the token's prefix`)
   }
 
-  reword(message: string): string {
-    const root = this.#roots?.topic
-    if (root === undefined) return message
-    // The name of a schema or a subject has no slash in front, and is always in quotes.
-    return ` ${message}`
-      .replaceAll(` ${root}`, ' /')
-      .replaceAll(`"${root}`, '"/')
-      .replaceAll(`schema "${root.slice(1)}`, 'schema "')
-      .replaceAll(`"subject:${root.slice(1)}`, '"subject:')
-      .slice(1)
-  }
-
   onEnd(listener: () => void): () => void {
     return this.#lifetime.onEnd(listener)
   }

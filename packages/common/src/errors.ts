@@ -16,6 +16,8 @@ export type ErrorCode =
   | 'closed'
   /** A newer producer holds the id. */
   | 'fenced'
+  /** Another node has taken over from this one. */
+  | 'node_fenced'
   | 'sequence_gap'
   | 'match_failed'
   /** Another node owns the stream. Nothing was written. */
@@ -50,14 +52,46 @@ export interface ErrorDetails {
   readonly cause?: unknown
 }
 
+/** The absolute name of a topic or a schema, which a caller may know by a shorter one. */
+export type Name = { readonly topic: string } | { readonly schema: string }
+
+/** A message whose names are kept apart from its text. */
+export type Message = readonly (string | Name)[]
+
+/** Writes a message, as in named`${{ topic }} is closed`. An error gives its own message. */
+export function named(
+  texts: TemplateStringsArray,
+  ...values: (string | number | Name | Message | Error)[]
+): Message {
+  return texts.flatMap((text, at): Message => {
+    const value = values[at] ?? ''
+    if (value instanceof Error)
+      return [text, ...(value instanceof PicoError ? value.parts : [value.message])]
+    return [text, typeof value === 'number' ? String(value) : value].flat()
+  })
+}
+
+/** A message as text, with each name as `seen` gives it. */
+export function render(message: Message, seen = (name: Name): Name => name): string {
+  const show = (name: Name): string =>
+    'topic' in name
+      ? name.topic
+      : JSON.stringify(name.schema.length > 100 ? `${name.schema.slice(0, 100)}…` : name.schema)
+  return message.map((part) => (typeof part === 'string' ? part : show(seen(part)))).join('')
+}
+
 export class PicoError extends Error {
   override readonly name = 'PicoError'
   readonly code: ErrorCode
+  /** `message` has absolute names, and is for logs. A caller is told `Session.messageOf`. */
+  readonly parts: Message
   readonly details: ErrorDetails
 
-  constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
-    super(message, details.cause === undefined ? undefined : { cause: details.cause })
+  constructor(code: ErrorCode, message: string | Message, details: ErrorDetails = {}) {
+    const parts = [message].flat()
+    super(render(parts), details.cause === undefined ? undefined : { cause: details.cause })
     this.code = code
+    this.parts = parts
     this.details = details
   }
 }

@@ -17,8 +17,12 @@ export function listenWith(session, { gateway, ...options } = {}) {
     createStreamHandler({
       gateway: {
         authRequired: false,
-        authenticate: () => ({ grant: fullGrant, ...session }),
-        admit: () => undefined,
+        authenticate: () => ({
+          grant: fullGrant,
+          admit() {},
+          messageOf: (error) => error.message,
+          ...session,
+        }),
         nodes: () => [{ nodeId: 2 }],
         stopping: new AbortController().signal,
         ...gateway,

@@ -31,6 +31,7 @@ const topic = {
   fenced: 'INVALID_PRODUCER_EPOCH',
   sequence_gap: 'OUT_OF_ORDER_SEQUENCE_NUMBER',
   match_failed: 'INVALID_REQUEST',
+  node_fenced: 'NOT_LEADER_OR_FOLLOWER',
   not_owner: 'NOT_LEADER_OR_FOLLOWER',
   unavailable: 'NOT_LEADER_OR_FOLLOWER',
   outcome_unknown: 'REQUEST_TIMED_OUT',

@@ -33,6 +33,7 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
   const partition = (name) => ({
     topic: { name },
     epoch: 1,
+    admit: () => stage.admit(),
     async append({ batch }) {
       const startOffset = appended.push(batch) - 1
       await stage.durable(startOffset)
@@ -58,7 +59,6 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
   const gateway = {
     authRequired,
     authenticate: () => session,
-    admit: () => stage.admit(),
     stopping: stopping.signal,
   }
 

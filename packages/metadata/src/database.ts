@@ -52,7 +52,7 @@ export type Tables = { readonly [Name in keyof Rows]: Table<Rows[Name]> }
 /**
  * The little that commands need from a SQL database. Calls made together within a transaction run
  * in the order they were made, and may be pipelined. A failure of the database itself is a
- * `PicoError` with the code `unavailable`, after which a write may or may not have committed.
+ * `PicoError` with the code `unavailable`. `Metadata` reports that of a write as `outcome_unknown`.
  */
 export interface Database {
   /** Runs `work` on one snapshot that holds every commit that has been answered. */

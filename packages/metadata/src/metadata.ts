@@ -59,7 +59,7 @@ export class Metadata {
     return this.#follower.onChange(listener)
   }
 
-  /** If it fails with `unavailable`, the command may or may not have been committed. */
+  /** If it fails with `outcome_unknown`, the command may or may not have been committed. */
   execute<Name extends CommandName>(
     name: Name,
     args: CommandArgs<Name>,
@@ -86,12 +86,12 @@ export class Metadata {
       try {
         return (await this.#enqueue(call)) as Result
       } catch (error) {
-        if (hasCode(error, 'fenced')) {
-          this.onFenced(error)
-          throw new PicoError('unavailable', error.message, { cause: error })
-        }
-        const hopeless = this.#stopped || this.#clock.monotonic() >= deadlineMs
-        if (hopeless || !hasCode(error, 'unavailable')) throw error
+        if (!hasCode(error, 'unavailable', 'node_fenced')) throw error
+        const fenced = error.code === 'node_fenced'
+        if (fenced) this.onFenced(error)
+        // This try or an earlier one may have committed without a reply.
+        if (fenced || this.#stopped || this.#clock.monotonic() >= deadlineMs)
+          throw new PicoError('outcome_unknown', error.message, { cause: error })
       }
       await sleep(this.#clock, retryDelayMs)
     }

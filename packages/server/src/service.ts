@@ -54,7 +54,7 @@ export class Service implements Gateway {
   readonly failed: Promise<Error>
   readonly #removal: Removal
   readonly #recalls: Recalls
-  readonly #admission: Admission
+  readonly admission: Admission
   readonly #stopping = new AbortController()
   readonly #working = new AbortController()
   readonly #heartbeats = new AbortController()
@@ -104,7 +104,7 @@ export class Service implements Gateway {
       {
         incarnation,
         walId: self.walId,
-        onFlushed: () => this.#admission.review(),
+        onFlushed: () => this.admission.review(),
         onFatal: fail,
       },
     )
@@ -124,7 +124,7 @@ export class Service implements Gateway {
       schemaChecks: this.schemas,
     }
     const ownership = new Ownership(context)
-    this.#admission = new Admission(clock, engine)
+    this.admission = new Admission(clock, engine)
     this.#recalls = new Recalls(context, ownership)
     this.#removal = new Removal(context, ownership, this.#recalls)
     this.context = context
@@ -172,10 +172,6 @@ export class Service implements Gateway {
 
   authenticate(token: string | undefined, audience: Audience): Session {
     return new GrantedSession(this, this.authenticator.authenticate(token, audience))
-  }
-
-  admit(): Promise<void> | undefined {
-    return this.#admission.admit()
   }
 
   stats(): EngineStats {

@@ -93,7 +93,7 @@ test('a command that always times out does not take others with it', async () =>
       metadata.execute('nextProducerId', null),
     ]),
   )
-  expect(slow.reason).toMatchObject({ code: 'unavailable' })
+  expect(slow.reason).toMatchObject({ code: 'outcome_unknown' })
   expect(quick.value).toBe(1)
 })
 

@@ -155,11 +155,13 @@ test('a node with too much unflushed holds writers back, then refuses them, then
   const { node } = await start({ engine: { unflushedBytesMax: 64 * 1024 } })
   const upload = node.hold('put', /\/data\//)
   await fill(node, '/t', labels(0, 64))
-  await expect(settled(node.service.admit())).rejects.toMatchObject({ code: 'unavailable' })
-  const waiting = node.service.admit()
+  await expect(settled(node.session.admit('/new', 'create', 0))).rejects.toMatchObject({
+    code: 'unavailable',
+  })
+  const waiting = node.session.admit('/new', 'create', 0)
   upload.release()
   await settled(waiting)
-  expect(node.service.admit()).toBeUndefined()
+  expect(node.session.admit('/new', 'create', 0)).toBeUndefined()
 })
 
 test('a read that meets a delete which its node has not heard of is not called damage', async () => {

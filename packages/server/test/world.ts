@@ -122,7 +122,8 @@ export async function createWorld({ exclusive = true } = {}) {
 
 function clientOf(service) {
   const session = service.authenticate(undefined, 'pico')
-  const send = async (name, request) => (await session.open(name, 0, 'append')).append(request)
+  const send = async (name, request) =>
+    (await session.open(name, 0, 'appendAndClose')).append(request)
   const read = async (name) => {
     const bodies = []
     for (let offset = 'start'; ; ) {

@@ -140,7 +140,7 @@ export class Cluster {
       trace(`node ${node.id} is ready`)
       node.service = service
       const failure = await service.failed
-      if (!hasCode(failure, 'fenced') && !isEngineError(failure, 'fenced'))
+      if (!hasCode(failure, 'node_fenced') && !isEngineError(failure, 'fenced'))
         fail(`node ${node.id} broke: ${failure.stack}`)
       // It lingers, as a process does, and must refuse whatever it is asked meanwhile.
       process.after(random.int(0, 200), exit)

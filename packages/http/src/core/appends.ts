@@ -1,6 +1,6 @@
 import { PicoError } from '@picomq/common'
 import { picoHeaders } from '@picomq/protocol'
-import type { Gateway, PartitionWriter, ProducerStamp } from '@picomq/server'
+import type { PartitionWriter, ProducerStamp } from '@picomq/server'
 import type { Exchange } from './exchange.js'
 import { checkTopicId, openPartition } from './topics.js'
 import { badValue, flag, wholeNumber } from './values.js'
@@ -46,12 +46,11 @@ export function shortText(label: string, text: string): string {
 /** Reads an append's body, but only once the caller's rights and the owner are settled. */
 export async function beginAppend(
   exchange: Exchange,
-  gateway: Gateway,
   producer: ProducerStamp | undefined,
 ): Promise<Write> {
   const opening = openPartition(exchange, 'append')
   const writer = opening instanceof Promise ? await opening : opening
-  const admission = gateway.admit()
+  const admission = writer.admit(exchange.numberHeader('content-length'))
   if (admission) await admission
   const body = await exchange.body()
   if (body.length === 0 && !(producer && isClaim(exchange))) {
@@ -71,16 +70,15 @@ function isClaim(exchange: Exchange): boolean {
  */
 export async function beginClose(
   exchange: Exchange,
-  gateway: Gateway,
   conditional: boolean,
 ): Promise<Write | undefined> {
   const { session } = exchange
   const name = exchange.name()
   exchange.operation = 'close'
-  session.grant.require('close', session.grant.absolute('topic', name))
+  session.require('close', name)
   const topic = await session.topic(name)
   checkTopicId(exchange, topic)
-  await gateway.admit()
+  await session.admit(name, 'close', exchange.numberHeader('content-length'))
   const body = await exchange.body()
 
   const bare = body.length === 0 && !conditional

@@ -79,8 +79,8 @@ function refuse(exchange: Exchange, thrown: unknown, { frontends, logger }: Fail
 }
 
 /** The server's messages hold absolute names, which a token with an auto-prefix must not see. */
-export function messageFor({ session }: Partial<Exchange>, { message }: PicoError): string {
-  return session?.grant.reword(message) ?? message
+export function messageFor({ session }: Partial<Exchange>, error: PicoError): string {
+  return session?.messageOf(error) ?? error.message
 }
 
 /** Durable Streams clients back off on a `503`, so there only a real `EventSource` counts. */

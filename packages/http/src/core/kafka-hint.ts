@@ -1,4 +1,4 @@
-import { PicoError } from '@picomq/common'
+import { named, PicoError } from '@picomq/common'
 import { topicNameOf } from '@picomq/protocol'
 import type { Exchange } from './exchange.js'
 
@@ -12,6 +12,6 @@ export async function withKafkaHint(exchange: Exchange, missing: PicoError): Pro
   } catch {
     return missing
   }
-  const message = `${missing.message}; the Kafka topic ${kafkaName} is at ${name}`
+  const message = named`${missing}; the Kafka topic ${kafkaName} is at ${name}`
   return new PicoError(missing.code, message, missing.details)
 }

@@ -3,7 +3,6 @@ import { PicoError } from '@picomq/common'
 import type { RecordInput } from '@picomq/protocol'
 import type {
   CreateRequest,
-  Gateway,
   PartitionFor,
   PartitionHandle,
   PartitionStatus,
@@ -44,10 +43,8 @@ export function checkTopicId(exchange: Exchange, topic: Topic): void {
 }
 
 /** Reads the body of a create, once it is known that the caller may create and the node has room. */
-export async function bodyOfCreate(exchange: Exchange, gateway: Gateway): Promise<Buffer> {
-  const { grant } = exchange.session
-  grant.require('create', grant.absolute('topic', exchange.name()))
-  await gateway.admit()
+export async function bodyOfCreate(exchange: Exchange): Promise<Buffer> {
+  await exchange.session.admit(exchange.name(), 'create', exchange.numberHeader('content-length'))
   return exchange.body()
 }
 

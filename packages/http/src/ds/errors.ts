@@ -21,6 +21,7 @@ const statuses = {
   too_large: 413,
   durability: 500,
   internal: 500,
+  node_fenced: 503,
   not_owner: 503,
   unavailable: 503,
   outcome_unknown: 504,

@@ -9,12 +9,12 @@ import { bodyOfCreate, createTopic, inspectTopic, type TopicState } from '../cor
 import { badValue, time } from '../core/values.js'
 import { asksToClose, offsetOf, recordsOf } from './messages.js'
 
-export async function create(exchange: Exchange, { gateway, relay }: Services): Promise<void> {
+export async function create(exchange: Exchange, { relay }: Services): Promise<void> {
   refuseLeadingZero(exchange, dsHeaders.ttl)
   refuseLeadingZero(exchange, dsHeaders.forkSubOffset)
   const settings = settingsOf(exchange, dsHeaders, time)
   const fork = forkOf(exchange)
-  const body = await bodyOfCreate(exchange, gateway)
+  const body = await bodyOfCreate(exchange)
 
   // A fork that names no type takes its source's, which decides how its body is read.
   const inherits = fork && body.length > 0 && settings.contentType === undefined

@@ -3,21 +3,20 @@ import { dsHeaders, formatDsOffset, mediaTypeOf } from '@picomq/protocol'
 import type { PartitionWriter } from '@picomq/server'
 import { beginAppend, beginClose, producerOf, shortText } from '../core/appends.js'
 import type { Exchange, ResponseHeaders } from '../core/exchange.js'
-import type { Services } from '../core/frontend.js'
 import { refuseForeignHeaders } from '../core/other-protocol.js'
 import { shown } from '../core/values.js'
 import { asksToClose, recordsOf } from './messages.js'
 
 /** `POST`: an append, a close, or both. */
-export async function write(exchange: Exchange, { gateway }: Services): Promise<void> {
+export async function write(exchange: Exchange): Promise<void> {
   refuseForeignHeaders(exchange)
   const close = asksToClose(exchange)
   const producer = producerOf(exchange, dsHeaders)
   const seqText = exchange.header(dsHeaders.seq)
   const writerSeq = seqText === undefined ? undefined : shortText(dsHeaders.seq, seqText)
   const begun = await (close
-    ? beginClose(exchange, gateway, producer !== undefined || writerSeq !== undefined)
-    : beginAppend(exchange, gateway, producer))
+    ? beginClose(exchange, producer !== undefined || writerSeq !== undefined)
+    : beginAppend(exchange, producer))
   if (!begun) return exchange.send(204, { [dsHeaders.closed]: 'true' })
 
   const { writer, body } = begun

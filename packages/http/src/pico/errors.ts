@@ -20,6 +20,7 @@ export const picoErrors = {
   too_large: [413, 'too_large'],
   durability: [500, 'durability'],
   internal: [500, 'internal'],
+  node_fenced: [503, 'unavailable'],
   not_owner: [503, 'unavailable'],
   unavailable: [503, 'unavailable'],
   outcome_unknown: [504, 'timeout'],

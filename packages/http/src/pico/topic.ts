@@ -1,16 +1,15 @@
 import { kafkaNameOf, picoHeaders } from '@picomq/protocol'
 import type { Exchange, ResponseHeaders } from '../core/exchange.js'
-import type { Services } from '../core/frontend.js'
 import { settingHeaders, settingsOf } from '../core/settings.js'
 import { bodyOfCreate, createTopic, inspectTopic, type TopicState } from '../core/topics.js'
 import { timeOrMs } from '../core/values.js'
 import { asksToClose, isBatchType, recordsOf } from './write.js'
 
-export async function create(exchange: Exchange, { gateway }: Services): Promise<void> {
+export async function create(exchange: Exchange): Promise<void> {
   const given = settingsOf(exchange, picoHeaders, timeOrMs)
   const { contentType = '', ...others } = given
   const closed = asksToClose(exchange)
-  const body = await bodyOfCreate(exchange, gateway)
+  const body = await bodyOfCreate(exchange)
   const state = await createTopic(exchange, {
     // A batch's type describes the request, and says nothing of the records inside.
     settings: isBatchType(contentType) ? others : given,

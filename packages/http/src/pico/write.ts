@@ -9,7 +9,6 @@ import {
 } from '@picomq/protocol'
 import { beginAppend, beginClose, producerOf } from '../core/appends.js'
 import type { Exchange, ResponseHeaders } from '../core/exchange.js'
-import type { Services } from '../core/frontend.js'
 import { type ArrayForm, decodeInTurns } from '../core/large-json.js'
 import { refuseForeignHeaders } from '../core/other-protocol.js'
 import { openPartition, plainRecord } from '../core/topics.js'
@@ -51,7 +50,7 @@ export function recordsOf(
 }
 
 /** `POST`: an append, a close, both, or a trim. */
-export async function write(exchange: Exchange, { gateway }: Services): Promise<void> {
+export async function write(exchange: Exchange): Promise<void> {
   refuseForeignHeaders(exchange)
   const close = asksToClose(exchange)
   const producer = producerOf(exchange, picoHeaders)
@@ -60,9 +59,7 @@ export async function write(exchange: Exchange, { gateway }: Services): Promise<
   const trimOffset = exchange.numberHeader(picoHeaders.trimSeq)
   if (trimOffset !== undefined) return trim(exchange, trimOffset, close || conditional)
 
-  const begun = await (close
-    ? beginClose(exchange, gateway, conditional)
-    : beginAppend(exchange, gateway, producer))
+  const begun = await (close ? beginClose(exchange, conditional) : beginAppend(exchange, producer))
   if (!begun) return exchange.send(200, { [picoHeaders.closed]: 'true' })
   const decoding = recordsOf(exchange, begun.body)
   const records = decoding instanceof Promise ? await decoding : decoding

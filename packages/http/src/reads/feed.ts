@@ -2,27 +2,24 @@ import type { PartitionReader } from '@picomq/server'
 
 /** What the live readers of one partition share: one subscription, and the reads under way. */
 export class Feed {
-  /** Goes up whenever the partition changes. */
-  version = 0
   readonly #wakers = new Set<() => void>()
   readonly #underWay = new Map<string, Promise<unknown>>()
-  readonly #unfollow: () => void
+  readonly #end: () => void
   #waking = false
 
-  constructor(reader: PartitionReader) {
-    this.#unfollow = reader.follow(() => this.#changed())
+  constructor(reader: PartitionReader, onDeserted: () => void) {
+    const unfollow = reader.follow(() => this.#changed())
+    this.#end = () => {
+      unfollow()
+      onDeserted()
+    }
   }
 
-  join(wake: () => void): void {
+  follow(wake: () => void): () => void {
     this.#wakers.add(wake)
-  }
-
-  /** Gives `true` if that was the last reader, and the feed has ended. */
-  leave(wake: () => void): boolean {
-    this.#wakers.delete(wake)
-    if (this.#wakers.size > 0) return false
-    this.#unfollow()
-    return true
+    return () => {
+      if (this.#wakers.delete(wake) && this.#wakers.size === 0) this.#end()
+    }
   }
 
   /** Readers that ask for one `key` at the same time get the same result, built once. */
@@ -39,7 +36,6 @@ export class Feed {
   }
 
   #changed(): void {
-    this.version++
     // A read that began before this change would tell a reader that joins it a stale tail.
     if (this.#underWay.size > 0) this.#underWay.clear()
     if (this.#waking) return

@@ -3,7 +3,8 @@ import type { PartitionReader } from '@picomq/server'
 import type { Exchange, ResponseHeaders } from '../core/exchange.js'
 import type { StreamHandlerOptions } from '../core/options.js'
 import type { Outbox } from '../core/outbox.js'
-import { type Follower, Followers } from './followers.js'
+import type { Feed } from './feed.js'
+import { Followers } from './followers.js'
 import { Pacer } from './pacer.js'
 import { type Position, type Slice, type SliceRequest, Slicer, type Span } from './slice.js'
 
@@ -66,17 +67,12 @@ export class Reads {
     format: Format,
   ): Promise<Encoded> {
     const durationMs = this.#options.longPollTimeoutMs
-    return this.#followers.follow(exchange, { reader, durationMs }, async (follower) => {
-      let page = await this.#shared(follower, reader, request, format)
+    return this.#followers.follow(exchange, { reader, durationMs }, async (watch, feed) => {
+      let page = await this.#shared(feed, reader, request, format)
       while (isEmpty(page.span) && !page.span.closed) {
-        await follower.news()
-        if (follower.ended) break
-        page = await this.#shared(
-          follower,
-          reader,
-          { ...request, offset: page.span.offset },
-          format,
-        )
+        await watch.news()
+        if (watch.ended) break
+        page = await this.#shared(feed, reader, { ...request, offset: page.span.offset }, format)
       }
       await this.#pacer.turn(page.body.length)
       return page
@@ -99,17 +95,17 @@ export class Reads {
   /** Streams server-sent events, until the partition's end or the read's. */
   events(exchange: Exchange, reader: PartitionReader, request: EventsRequest): Promise<void> {
     const durationMs = this.#options.sseMaxDurationMs
-    return this.#followers.follow(exchange, { reader, durationMs }, async (follower) => {
+    return this.#followers.follow(exchange, { reader, durationMs }, async (watch, feed) => {
       let keepAliveDue = false
       const keepAlive = setInterval(() => {
         keepAliveDue = true
-        follower.wake()
+        watch.wake()
       }, keepAliveIntervalMs)
       const maxBytes = this.#options.maxChunkBytes
 
       // It gives back the span alone, so that an idle reader keeps no records in memory.
       const sendFrom = async (offset: Position): Promise<Span> => {
-        const page = await this.#shared(follower, reader, { offset, maxBytes }, request.format)
+        const page = await this.#shared(feed, reader, { offset, maxBytes }, request.format)
         const { body, span } = page
         const first = !exchange.response.headersSent
         if (first) exchange.begin(...request.head(span))
@@ -128,8 +124,8 @@ export class Reads {
       }
       try {
         for (let span = await sendFrom(request.offset); !span.closed; ) {
-          if (span.upToDate) await follower.news()
-          if (follower.ended) break
+          if (span.upToDate) await watch.news()
+          if (watch.ended) break
           span = await sendFrom(span.nextOffset)
         }
       } catch (error) {
@@ -145,13 +141,13 @@ export class Reads {
   }
 
   #shared(
-    follower: Follower,
+    feed: Feed,
     reader: PartitionReader,
     request: SliceRequest,
     format: Format,
   ): Promise<Encoded> {
     const key = `${format.name}/${request.offset}/${request.maxBytes}/${request.maxRecords}`
-    return follower.read(key, () => this.page(reader, request, format))
+    return feed.share(key, () => this.page(reader, request, format))
   }
 }
 

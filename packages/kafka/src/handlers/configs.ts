@@ -60,11 +60,11 @@ async function alter<Wanted extends Resource>(
     ...wanted,
     ...(await call.attempt(about.config, async () => {
       const name = topicOf(wanted)
-      session.grant.require('create', name)
+      session.require('create', name)
       const topic = await session.topic(name)
       const changes = differences(changesOf(entriesOf(wanted, topic), topic), topic)
       if ((changes.retentionMs ?? changes.retentionBytes ?? null) !== null)
-        session.grant.require('trim', name)
+        session.require('trim', name)
       if (!validateOnly && Object.keys(changes).length > 0) await session.alter(name, changes)
       return {}
     })),

@@ -1,4 +1,5 @@
-import type { Page, PartitionReader } from '@picomq/server'
+import { systemClock } from '@picomq/common'
+import { type Page, type PartitionReader, Watch } from '@picomq/server'
 import type { Call, Handler } from '../call.js'
 import { Account } from '../connection/budget.js'
 import { about } from '../errors.js'
@@ -41,16 +42,16 @@ class Gathering {
   readonly #request: RequestOf<typeof Fetch>
   readonly #call: Call
   readonly #account: Account
-  readonly #cleanups: (() => void)[] = []
+  readonly #watch: Watch
   readonly #changed = new Set<Cursor>()
   #bytes = 0
   /** Something went wrong or a limit was met, so waiting would not help. */
   #final = false
-  #wake: (() => void) | undefined
 
   constructor(request: RequestOf<typeof Fetch>, call: Call) {
     this.#request = request
     this.#call = call
+    this.#watch = new Watch(systemClock, Math.min(request.maxWaitMs, waitMsMax), call.peer.signal)
     this.#account = new Account(call.host.responses)
   }
 
@@ -64,12 +65,7 @@ class Gathering {
         ? openById(call, topic.topicId, open)
         : open(existingName(topic.topic)))
       cursor.reader = reader
-      // Followed before its status is read, so that no append falls between the two.
-      const unfollow = reader.follow(() => {
-        this.#changed.add(cursor)
-        this.#wake?.()
-      })
-      this.#cleanups.push(unfollow)
+      this.#watch.add(reader, () => this.#changed.add(cursor))
       cursor.observe(await reader.status())
     } catch (error) {
       this.#fail(cursor, error)
@@ -78,21 +74,19 @@ class Gathering {
   }
 
   async gather(cursors: readonly Cursor[]): Promise<void> {
-    const { minBytes, maxWaitMs } = this.#request
-    const deadline = performance.now() + Math.min(maxWaitMs, waitMsMax)
+    const { minBytes } = this.#request
     for (let unread = cursors; ; unread = await this.#refresh()) {
       await this.#read(unread)
       if (this.#final || this.#bytes >= minBytes || cursors.length === 0) return
       // A page may stop short of what is there.
       for (const cursor of unread) if (cursor.hasMore) this.#changed.add(cursor)
-      await this.#news(deadline)
-      const late = performance.now() >= deadline || this.#call.peer.signal.aborted
-      if (late || this.#changed.size === 0) return
+      if (this.#changed.size === 0) await this.#watch.news()
+      if (this.#watch.ended) return
     }
   }
 
   end(): void {
-    for (const cleanup of this.#cleanups) cleanup()
+    this.#watch.end()
     this.#account.giveBack(Number.POSITIVE_INFINITY)
   }
 
@@ -161,24 +155,6 @@ class Gathering {
       }
     })
     return changed
-  }
-
-  /** Resolves when a partition has changed, the time is up or the client has gone. */
-  async #news(deadline: number): Promise<void> {
-    const { signal } = this.#call.peer
-    const waitMs = deadline - performance.now()
-    if (this.#changed.size > 0 || waitMs <= 0 || signal.aborted) return
-    await new Promise<void>((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer)
-        signal.removeEventListener('abort', wake)
-        this.#wake = undefined
-        resolve()
-      }
-      const timer = setTimeout(wake, waitMs)
-      signal.addEventListener('abort', wake)
-      this.#wake = wake
-    })
   }
 
   #fail(cursor: Cursor, error: unknown): void {

@@ -81,7 +81,7 @@ async function submit(
         if (bytesThisTurn > bytesPerTurn) bytesThisTurn = await setImmediate(0)
         bytesThisTurn += delivery.batch.length
         await checkBatch(delivery.batch)
-        admitted ??= admit(call)
+        admitted ??= admit(result.value, deliveries, call)
         await admitted
         const writer = result.value.released === undefined ? result.value : await open(delivery)
         requireNoSetback(delivery, call)
@@ -104,9 +104,13 @@ function faultOf(
   return new KafkaError('INVALID_REQUIRED_ACKS', `acks must be 0, 1 or all, not ${acks}`)
 }
 
-async function admit({ gateway, peer }: Call): Promise<void> {
+async function admit(
+  writer: PartitionWriter,
+  deliveries: readonly Delivery[],
+  { gateway, peer }: Call,
+): Promise<void> {
   try {
-    const room = gateway.admit()
+    const room = writer.admit(deliveries.reduce((bytes, { batch }) => bytes + batch.length, 0))
     if (room !== undefined) await peer.pauseUntil(room)
   } catch (error) {
     // The node is full or its WAL is failing, which no search for another leader would mend.
@@ -159,7 +163,6 @@ export const initProducerId: Handler<typeof InitProducerId> = async (request, ca
   producerEpoch: -1,
   ...(await call.attempt(about.cluster, async () => {
     if (request.transactionalId !== null) throw noTransactions()
-    call.session.grant.require('append')
     return { producerId: await call.session.nextProducerId(), producerEpoch: 0 }
   })),
 })

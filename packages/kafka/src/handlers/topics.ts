@@ -23,7 +23,7 @@ export const createTopics: Handler<typeof CreateTopics> = async (request, call) 
     name: wanted.name,
     ...(await call.attempt(about.newTopic, async () => {
       const name = validName(wanted.name)
-      session.grant.require('create', name)
+      session.require('create', name)
       requireFew(total)
       const placement = placementOf(wanted, call)
       const known = wanted.configs.filter((config) => configNames.includes(config.name))
@@ -104,7 +104,7 @@ export const createPartitions: Handler<typeof CreatePartitions> = async (request
       name: kafkaName,
       ...(await call.attempt(about.newPartitions, async () => {
         const name = existingName(kafkaName)
-        session.grant.require('create', name)
+        session.require('create', name)
         const { partitions } = await session.topic(name)
         const added = count - partitions
         if (added < 1) {

@@ -14,7 +14,7 @@ export interface Caller {
 export async function requireLive(tx: Transaction, id: string): Promise<IncarnationRow> {
   const row = await tx.incarnations.find({ id })
   if (row?.state !== 'live')
-    throw new PicoError('fenced', 'another node has taken over from this one')
+    throw new PicoError('node_fenced', 'another node has taken over from this one')
   return row
 }
 

@@ -4,6 +4,7 @@ import { holds, ownersOf, readCounter, toAnyone } from '@picomq/metadata'
 import type { ClusterReport, NodeReport, StreamReport } from '@picomq/protocol'
 import type { Admin } from '../api/admin.js'
 import { recalledStreams } from '../cluster/recalls.js'
+import { repeatable } from '../partitions/engine-errors.js'
 import type { Service } from '../service.js'
 import { noSuchTopic, requirePartition } from '../topics/lookup.js'
 import { authorize } from './names.js'
@@ -99,11 +100,13 @@ export class AdminSession implements Admin {
     this.#grant.require('transfer_stream')
     const topic = await this.#service.topics.current(authorize(this.#grant, name, []))
     requirePartition(topic, partition)
-    await this.#service.metadata.execute('requestTransfer', {
-      topicId: topic.id,
-      partition,
-      toNode,
-    })
+    await repeatable(
+      this.#service.metadata.execute('requestTransfer', {
+        topicId: topic.id,
+        partition,
+        toNode,
+      }),
+    )
   }
 
   async setSlots(nodeId: number, slots: number): Promise<void> {
@@ -114,6 +117,6 @@ export class AdminSession implements Admin {
         `slots must be a whole number from 0 to ${slotsMax}, not ${slots}`,
       )
     }
-    await this.#service.metadata.execute('setSlots', { nodeId, slots })
+    await repeatable(this.#service.metadata.execute('setSlots', { nodeId, slots }))
   }
 }

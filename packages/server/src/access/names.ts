@@ -1,6 +1,8 @@
 import type { Grant, Matcher, TopicOperation } from '@picomq/auth'
-import { PicoError } from '@picomq/common'
+import { type Name, PicoError } from '@picomq/common'
 import { nameFault } from '@picomq/protocol'
+import type { Topic } from '../api/topic.js'
+import { relativeSchema } from '../schemas/binding.js'
 
 /** Checks a name that a caller sent and the caller's rights on it, and gives its absolute form. */
 export function authorize(
@@ -30,4 +32,21 @@ export function listableUnder(grant: Grant, prefix: string): Matcher[] {
     const holdsWanted = 'prefix' in allowed && wanted.startsWith(text) && !wanted.startsWith('/_')
     return holdsWanted ? [{ prefix: wanted }] : []
   })
+}
+
+/** A topic under the names that the caller knows. */
+export function asSeen<Seen extends Pick<Topic, 'name' | 'schema'>>(
+  grant: Grant,
+  topic: Seen,
+): Seen {
+  if (!grant.scope.autoPrefixStreams) return topic
+  const schema = relativeSchema(grant, topic.schema)
+  return { ...topic, name: grant.relative('topic', topic.name), schema }
+}
+
+/** A name in a message, as the caller knows it. One outside the caller's prefix stays as it is. */
+export function nameAsSeen(grant: Grant, name: Name): Name {
+  if ('schema' in name) return { schema: relativeSchema(grant, name.schema) ?? name.schema }
+  const inside = name.topic.startsWith(grant.absolute('topic', '/'))
+  return inside ? { topic: grant.relative('topic', name.topic) } : name
 }

@@ -1,6 +1,5 @@
-import { type Grant, ScopedGrant, type TopicOperation } from '@picomq/auth'
-import { PicoError } from '@picomq/common'
-import type { TopicRow } from '@picomq/metadata'
+import { cellOf, type Grant, type Operation, ScopedGrant, type TopicOperation } from '@picomq/auth'
+import { PicoError, render } from '@picomq/common'
 import type { Admin } from '../api/admin.js'
 import type { Groups } from '../api/groups.js'
 import type { NamedSchemas, Registry } from '../api/schemas.js'
@@ -16,20 +15,14 @@ import type {
   TopicPage,
 } from '../api/topic.js'
 import { groupsFor } from '../groups/index.js'
-import { relativeSchema, withAbsoluteSchema } from '../schemas/binding.js'
+import { repeatable } from '../partitions/engine-errors.js'
+import type { Partition } from '../partitions/partition.js'
+import { withAbsoluteSchema } from '../schemas/binding.js'
 import type { Service } from '../service.js'
 import { listTopics } from '../topics/listing.js'
 import { AdminSession } from './admin.js'
-import { authorize, listableUnder } from './names.js'
-
-const rightsFor = {
-  head: ['head'],
-  read: ['read'],
-  append: ['append'],
-  close: ['close'],
-  appendAndClose: ['append', 'close'],
-  trim: ['trim'],
-} as const satisfies Record<keyof PartitionFor, readonly TopicOperation[]>
+import { Handle, rightsFor } from './handle.js'
+import { asSeen, authorize, listableUnder, nameAsSeen } from './names.js'
 
 /** The one place where a caller's names are checked and mapped, and its rights enforced. */
 export class GrantedSession implements Session {
@@ -57,6 +50,25 @@ export class GrantedSession implements Session {
     return this.#service.schemas.registryFor(this.grant)
   }
 
+  require(operation: Operation, name?: string): void {
+    const namespace = cellOf[operation].access === 'group' ? 'group' : 'topic'
+    this.grant.require(operation, name === undefined ? name : this.grant.absolute(namespace, name))
+  }
+
+  admit(
+    name: string,
+    right: 'create' | 'close',
+    bytes: number | undefined,
+  ): Promise<void> | undefined {
+    const topic = this.grant.absolute('topic', name)
+    this.grant.require(right, topic)
+    return this.#service.admission.admit({ topic, caller: this.grant, bytes })
+  }
+
+  messageOf({ parts }: PicoError): string {
+    return render(parts, (name) => nameAsSeen(this.grant, name))
+  }
+
   async create(name: string, request: CreateRequest): Promise<CreateResult> {
     const rights: TopicOperation[] = ['create']
     if (request.records?.length) rights.push('append')
@@ -69,11 +81,11 @@ export class GrantedSession implements Session {
     }
     const settings = request.settings && withAbsoluteSchema(this.grant, request.settings)
     const result = await this.#service.creation.create(absolute, { ...request, settings, fork })
-    return { ...result, topic: this.#shown(result.topic) }
+    return { ...result, topic: asSeen(this.grant, result.topic) }
   }
 
   async topic(name: string): Promise<Topic> {
-    return this.#shown(await this.#service.topics.get(authorize(this.grant, name, ['head'])))
+    return asSeen(this.grant, await this.#service.topics.get(authorize(this.grant, name, ['head'])))
   }
 
   async topicById(id: string): Promise<Topic> {
@@ -83,7 +95,7 @@ export class GrantedSession implements Session {
     if (topic.name.startsWith('/_') || !this.grant.allows('head', topic.name)) {
       throw new PicoError('not_found', `there is no topic with the id ${id}`)
     }
-    return this.#shown(topic)
+    return asSeen(this.grant, topic)
   }
 
   async list({ prefix, startAfter, limit, right }: ListRequest): Promise<TopicPage> {
@@ -95,7 +107,7 @@ export class GrantedSession implements Session {
       limit,
     })
     return {
-      topics: topics.map((topic) => this.#shown(topic)),
+      topics: topics.map((topic) => asSeen(this.grant, topic)),
       next: next && grant.relative('topic', next),
     }
   }
@@ -104,7 +116,7 @@ export class GrantedSession implements Session {
     const trims = (changes.retentionMs ?? changes.retentionBytes ?? null) !== null
     const absolute = authorize(this.grant, name, trims ? ['create', 'trim'] : ['create'])
     const bound = withAbsoluteSchema(this.grant, changes)
-    return this.#shown(await this.#service.topics.alter(absolute, bound, placement))
+    return asSeen(this.grant, await this.#service.topics.alter(absolute, bound, placement))
   }
 
   async close(name: string): Promise<void> {
@@ -120,7 +132,11 @@ export class GrantedSession implements Session {
     partition: number | undefined,
     purpose: Purpose,
   ): PartitionFor[Purpose] | Promise<PartitionFor[Purpose]> {
-    return this.#service.topics.open(authorize(this.grant, name, rightsFor[purpose]), partition)
+    const rights = rightsFor[purpose]
+    const hold = (open: Partition): Handle =>
+      new Handle(open, rights, this.grant, this.#service.admission)
+    const opening = this.#service.topics.open(authorize(this.grant, name, rights), partition)
+    return opening instanceof Promise ? opening.then(hold) : hold(opening)
   }
 
   async leaders(name: string): Promise<Leader[]> {
@@ -129,11 +145,6 @@ export class GrantedSession implements Session {
 
   async nextProducerId(): Promise<number> {
     this.grant.require('append')
-    return this.#service.metadata.execute('nextProducerId', null)
-  }
-
-  #shown<Shown extends Pick<TopicRow, 'name' | 'schema'>>(topic: Shown): Shown {
-    const schema = relativeSchema(this.grant, topic.schema)
-    return { ...topic, name: this.grant.relative('topic', topic.name), schema }
+    return repeatable(this.#service.metadata.execute('nextProducerId', null))
   }
 }

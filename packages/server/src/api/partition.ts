@@ -65,21 +65,18 @@ export interface Page extends PartitionStatus {
   readonly batches: readonly StoredBatch[]
 }
 
-export interface WaitRequest {
-  readonly offset: number
-  readonly timeoutMs: number
-  readonly signal?: AbortSignal
-}
-
 /** Why this node no longer serves a partition. */
 export type Release = 'deleted' | 'moved' | 'idle' | 'stopping'
 
 /**
  * A partition that this node owns. Open it again for each request: once it is `released`, every
- * call fails with `not_found` if it was deleted, or else with `unavailable`.
+ * call fails with `not_found` if it was deleted, or else with `unavailable`. A call that is
+ * outside the purpose that it was opened for fails with `permission_denied`.
  */
 export interface PartitionHandle {
-  /** Under its absolute name. */
+  /** The same in every handle on the partition, for as long as that stays in memory. */
+  readonly identity: symbol
+  /** As the caller knows it. */
   readonly topic: Topic
   readonly index: number
   readonly epoch: number
@@ -92,8 +89,6 @@ export interface PartitionHandle {
 export interface PartitionReader extends PartitionHandle {
   /** Fails with `trimmed` or `out_of_range`, both of which carry the start and end offsets. */
   read(request: ReadRequest): Promise<Page>
-  /** Resolves when a read at `offset` has news, or on release, timeout or abort. Never rejects. */
-  wait(request: WaitRequest): Promise<void>
   /**
    * Calls `listener` whenever records become durable, and on close and release. It runs on the
    * append path, so it should only schedule work. The partition stays in memory and does not expire
@@ -103,6 +98,8 @@ export interface PartitionReader extends PartitionHandle {
 }
 
 export interface PartitionWriter extends PartitionHandle {
+  /** As `Session.admit`, for a write to this partition. */
+  admit(bytes: number | undefined): Promise<void> | undefined
   /** Resolves once durable. Appends take their offsets in the order of the calls. */
   append(request: AppendRequest): Promise<AppendResult>
 }

@@ -1,7 +1,7 @@
-import type { NodeAddress } from '@picomq/common'
+import type { NodeAddress, PicoError } from '@picomq/common'
 import type { Admin } from './admin.js'
 import type { Groups } from './groups.js'
-import type { Audience, Grant } from './operations.js'
+import type { Audience, Grant, Operation } from './operations.js'
 import type {
   PartitionHandle,
   PartitionReader,
@@ -44,6 +44,24 @@ export interface Session {
   readonly registry: Registry
   readonly admin: Admin
 
+  /**
+   * Refuses early, as before a body is read or in a dry run. No safety rests on it, since each call
+   * checks for itself. `name` is that of a topic or a group, whichever the operation is about.
+   */
+  require(operation: Operation, name?: string): void
+  /**
+   * To be awaited before the body of a write is read, with its size if that is known. It checks the
+   * right, gives `undefined` while the node has room, and fails with `unavailable` if the node stays
+   * full or its WAL is failing.
+   */
+  admit(
+    name: string,
+    right: 'create' | 'close',
+    bytes: number | undefined,
+  ): Promise<void> | undefined
+  /** What this caller is told of a failure: the message, with the names as it knows them. */
+  messageOf(error: PicoError): string
+
   /** Fails with `conflict` if the name is taken by a topic with other settings. */
   create(name: string, request: CreateRequest): Promise<CreateResult>
   /** Fails with `not_found` or `gone`. Works on any node, and does not count as activity. */
@@ -80,11 +98,6 @@ export interface Gateway {
   nodes(): readonly NodeAddress[]
   /** Fails with `unauthenticated`, or with `permission_denied` for the wrong audience. */
   authenticate(token: string | undefined, audience: Audience): Session
-  /**
-   * To be awaited before the body of a write is read. Gives `undefined` while the node has room,
-   * and fails with `unavailable` if it stays full or its WAL is failing.
-   */
-  admit(): Promise<void> | undefined
   /** Aborts when the node begins to stop. Live reads then end. */
   readonly stopping: AbortSignal
 }

@@ -1,4 +1,4 @@
-import { type Clock, type NodeAddress, PicoError } from '@picomq/common'
+import { type Clock, type NodeAddress, named, PicoError } from '@picomq/common'
 import { type IncarnationRow, type Metadata, runningIncarnations } from '@picomq/metadata'
 import type { ServiceOptions } from '../options.js'
 import { KeyedLocks } from '../util/keyed-locks.js'
@@ -12,7 +12,7 @@ export function addressOf({ nodeId, httpAddress, kafkaAddress }: IncarnationRow)
 }
 
 export function notOwner(name: string, owner: IncarnationRow): PicoError {
-  const message = `${name} is served by node ${owner.nodeId} at ${owner.httpAddress}`
+  const message = named`${{ topic: name }} is served by node ${owner.nodeId} at ${owner.httpAddress}`
   return new PicoError('not_owner', message, { owner: addressOf(owner) })
 }
 

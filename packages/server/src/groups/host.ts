@@ -2,7 +2,7 @@ import type { Clock, Logger, NodeAddress } from '@picomq/common'
 import type { PartitionReader, PartitionTrimmer, PartitionWriter } from '../api/partition.js'
 import type { Topic } from '../api/topic.js'
 
-export type GroupStream = PartitionReader & PartitionWriter & PartitionTrimmer
+export type GroupStream = PartitionReader & Pick<PartitionWriter, 'append'> & PartitionTrimmer
 
 /** What the coordinator needs from its node. Nothing here checks rights. */
 export interface GroupHost {

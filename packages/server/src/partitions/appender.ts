@@ -1,4 +1,4 @@
-import { type Clock, type ErrorCode, type ErrorDetails, PicoError } from '@picomq/common'
+import { type Clock, type ErrorCode, type ErrorDetails, named, PicoError } from '@picomq/common'
 import type { StreamRow } from '@picomq/metadata'
 import { type BatchHeader, encodeBatch, placeBatch, readBatchHeader } from '@picomq/protocol/batch'
 import type { Stream } from '@picomq/s3stream'
@@ -147,7 +147,7 @@ export class Appender {
     }
     const answer = stream.durable().then(
       () => result,
-      (error) => Promise.reject(outcomeUnknown(name, error)),
+      (error) => Promise.reject(outcomeUnknown({ topic: name }, error)),
     )
     this.#host.onAppend(batch.length)
     if (producer) this.#early?.advance(producer)
@@ -167,7 +167,7 @@ export class Appender {
       closed: this.#closingSlot !== undefined,
       producerSeq: seq,
     }
-    await this.#settle().catch((error) => Promise.reject(outcomeUnknown(name, error)))
+    await this.#settle().catch((error) => Promise.reject(outcomeUnknown({ topic: name }, error)))
     return result
   }
 
@@ -175,7 +175,7 @@ export class Appender {
     const { stream, name } = this.#host
     const endOffset = stream.nextOffset
     await this.#settle().catch((error) => Promise.reject(nothingWritten(name, error)))
-    throw new PicoError(code, `${name}: ${reason}`, { ...details, endOffset })
+    throw new PicoError(code, named`${{ topic: name }}: ${reason}`, { ...details, endOffset })
   }
 
   async #settle(): Promise<void> {

@@ -1,4 +1,4 @@
-import { hasCode, PicoError } from '@picomq/common'
+import { hasCode, named, PicoError } from '@picomq/common'
 import {
   holds,
   type IncarnationRow,
@@ -14,6 +14,7 @@ import type { NodeContext } from '../context.js'
 import { noSuchTopic, requireLiveTopic, requirePartition } from '../topics/lookup.js'
 import { KeyedLocks } from '../util/keyed-locks.js'
 import { withDeadline } from '../util/waiting.js'
+import { repeatable } from './engine-errors.js'
 import { OpenPartitions } from './open-partitions.js'
 import { Partition, promptFlushMs } from './partition.js'
 
@@ -76,7 +77,7 @@ export class Ownership {
     let loading = this.#loading.get(key)
     if (!loading) {
       const late = (): Error =>
-        new PicoError('unavailable', `${name} is still being opened or moved`)
+        new PicoError('unavailable', named`${{ topic: name }} is still being opened or moved`)
       const work = this.exclusively(name, index ?? 0, () => this.#load(name, index))
       loading = withDeadline(this.#context.clock, work, { timeoutMs: openTimeoutMs, late })
       loading = loading.finally(() => this.#loading.delete(key))
@@ -208,7 +209,8 @@ export class Ownership {
   async #load(name: string, index: number | undefined): Promise<Partition> {
     const { metadata, membership, incarnation, signal } = this.#context
     for (;;) {
-      if (signal.aborted) throw new PicoError('unavailable', `${name}: this node is stopping`)
+      if (signal.aborted)
+        throw new PicoError('unavailable', named`${{ topic: name }}: this node is stopping`)
       const seenNotices = this.#notices
       const wasOpen = this.open.find(name, index ?? 0)
       const { topic, stream, owner } = await metadata.read((tables) => locate(tables, name, index))
@@ -219,7 +221,10 @@ export class Ownership {
 
       if (holds(owner)) {
         if (owner.state === 'fenced') {
-          throw new PicoError('unavailable', `${name} is being recovered from node ${owner.nodeId}`)
+          throw new PicoError(
+            'unavailable',
+            named`${{ topic: name }} is being recovered from node ${owner.nodeId}`,
+          )
         }
         if (owner.id === incarnation)
           return this.publish(new Partition(this.#context, topic, stream), seenNotices)
@@ -232,10 +237,9 @@ export class Ownership {
       if (chosen.id === stream.owner) await membership.refresh()
       else if (chosen.id !== incarnation) throw notOwner(name, chosen)
       else {
-        const opened = await metadata.execute('openStream', {
-          by: incarnation,
-          streamId: stream.id,
-        })
+        const opened = await repeatable(
+          metadata.execute('openStream', { by: incarnation, streamId: stream.id }),
+        )
         if (!opened) throw noSuchTopic(name)
         if (opened.stream.owner !== incarnation) continue
         return this.publish(new Partition(this.#context, opened.topic, opened.stream), seenNotices)
@@ -252,7 +256,11 @@ async function locate(
   const topic = requireLiveTopic(name, await tables.topics.find({ name }))
   const partition = requirePartition(topic, index)
   const stream = await tables.streams.find({ topicId: topic.id, partition })
-  if (!stream) throw new PicoError('internal', `partition ${partition} of ${name} has no stream`)
+  if (!stream)
+    throw new PicoError(
+      'internal',
+      named`partition ${partition} of ${{ topic: name }} has no stream`,
+    )
   const owner =
     stream.owner === null ? undefined : await tables.incarnations.find({ id: stream.owner })
   return { topic, stream, owner }

@@ -1,4 +1,4 @@
-import { PicoError } from '@picomq/common'
+import { named, PicoError } from '@picomq/common'
 import type { Activity, StreamRow, TopicRow } from '@picomq/metadata'
 import { decodeBatch } from '@picomq/protocol/batch'
 import { isEngineError, type Stream } from '@picomq/s3stream'
@@ -6,13 +6,9 @@ import type {
   AppendRequest,
   AppendResult,
   Page,
-  PartitionReader,
   PartitionStatus,
-  PartitionTrimmer,
-  PartitionWriter,
   ReadRequest,
   Release,
-  WaitRequest,
 } from '../api/partition.js'
 import type { NodeContext } from '../context.js'
 import { Appender } from './appender.js'
@@ -30,7 +26,8 @@ const releaseReasons = {
 } satisfies Record<Release, string>
 
 /** One partition of a topic, while this node owns it and holds it in memory. */
-export class Partition implements PartitionReader, PartitionWriter, PartitionTrimmer {
+export class Partition {
+  readonly identity = Symbol()
   readonly index: number
   readonly stream: Stream
   readonly #context: NodeContext
@@ -144,23 +141,6 @@ export class Partition implements PartitionReader, PartitionWriter, PartitionTri
     }
   }
 
-  wait({ offset, timeoutMs, signal }: WaitRequest): Promise<void> {
-    const hasNews = (): boolean =>
-      this.released !== undefined || this.stream.endOffset > offset || this.#appender.closed
-    if (hasNews() || signal?.aborted) return Promise.resolve()
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        unfollow()
-        cancel()
-        signal?.removeEventListener('abort', wake)
-        resolve()
-      }
-      const unfollow = this.follow(() => hasNews() && wake())
-      const cancel = this.#context.clock.after(timeoutMs, wake)
-      signal?.addEventListener('abort', wake)
-    })
-  }
-
   follow(listener: () => void): () => void {
     this.#followers ??= new Set()
     this.#followers.add(listener)
@@ -180,7 +160,7 @@ export class Partition implements PartitionReader, PartitionWriter, PartitionTri
       if (offset <= status.startOffset) return status.startOffset
       this.#requireRetained(offset, status)
       const trim = { by: incarnation, streamId: this.stream.id, offset }
-      this.raiseStart(await committing(this.name, metadata.execute('trimStream', trim)))
+      this.raiseStart(await committing({ topic: this.name }, metadata.execute('trimStream', trim)))
       if (!this.stream.flushed && !this.name.startsWith('/_')) engine.flushWithin(promptFlushMs)
       return this.startOffset
     } finally {
@@ -201,7 +181,7 @@ export class Partition implements PartitionReader, PartitionWriter, PartitionTri
   requireHeld(): void {
     if (!this.released) return
     const code = this.released === 'deleted' ? 'not_found' : 'unavailable'
-    throw new PicoError(code, `${this.name} ${releaseReasons[this.released]}`)
+    throw new PicoError(code, named`${{ topic: this.name }} ${releaseReasons[this.released]}`)
   }
 
   /** A node that may have been judged dead must not tell anyone that the stream ends here. */
@@ -247,7 +227,7 @@ export class Partition implements PartitionReader, PartitionWriter, PartitionTri
       offset < startOffset
         ? (['trimmed', `starts at ${startOffset}, so ${offset} has been trimmed`] as const)
         : (['out_of_range', `ends at ${endOffset}, before ${offset}`] as const)
-    throw new PicoError(code, `${this.name} ${fault}`, { startOffset, endOffset })
+    throw new PicoError(code, named`${{ topic: this.name }} ${fault}`, { startOffset, endOffset })
   }
 
   /** Rethrows a read's failure, unless a trim that this node had not heard of explains it. */
@@ -257,11 +237,13 @@ export class Partition implements PartitionReader, PartitionWriter, PartitionTri
       Promise.all([topics.find({ id: this.topic.id }), streams.find({ id: this.stream.id })]),
     )
     if (!row || topic?.state !== 'live')
-      throw new PicoError('not_found', `${this.name} has been deleted`)
+      throw new PicoError('not_found', named`${{ topic: this.name }} has been deleted`)
     this.requireHeld()
     this.raiseStart(row.startOffset)
     if (error.offset !== undefined && error.offset < this.startOffset) return null
-    throw new PicoError('durability', `${this.name}: ${error.message}`, { cause: error })
+    throw new PicoError('durability', named`${{ topic: this.name }}: ${error.message}`, {
+      cause: error,
+    })
   }
 
   #wakeFollowers(): void {

@@ -1,4 +1,4 @@
-import { messageOf, PicoError } from '@picomq/common'
+import { messageOf, named, PicoError } from '@picomq/common'
 import { mediaTypeOf, type RecordInput } from '@picomq/protocol'
 import { decodeBatch } from '@picomq/protocol/batch'
 import type { AppendRequest } from '../api/partition.js'
@@ -27,7 +27,7 @@ export function requireSaneRequest(name: string, request: AppendRequest): void {
   if (writerSeq !== undefined && writerSeq.length > writerSeqMax) {
     fault = `a writer's sequence may have at most ${writerSeqMax} characters`
   }
-  if (fault) throw new PicoError('bad_request', `${name}: ${fault}`)
+  if (fault) throw new PicoError('bad_request', named`${{ topic: name }}: ${fault}`)
 }
 
 /** Gives the records as they are stored: without the byte order mark that an editor may have added. */
@@ -61,7 +61,7 @@ function requireJson(name: string, { body }: RecordInput, recordIndex: number): 
   } catch (cause) {
     throw new PicoError(
       'bad_request',
-      `${name} holds application/json, but record ${recordIndex} is not one JSON value: ${messageOf(cause)}`,
+      named`${{ topic: name }} holds application/json, but record ${recordIndex} is not one JSON value: ${messageOf(cause)}`,
       { recordIndex, cause },
     )
   }

@@ -1,4 +1,4 @@
-import { type Clock, hasCode, messageOf, PicoError } from '@picomq/common'
+import { type Clock, hasCode, messageOf, named, PicoError } from '@picomq/common'
 import { decodeStoredText, decodeText } from '@picomq/common/text'
 import type { ObjectStore } from '@picomq/s3stream'
 import { type SchemaChecker, type SchemaSource, schemaBytesMax } from '@picomq/schema'
@@ -35,7 +35,10 @@ export class NamedStore {
 
   async put(name: string, schema: NamedSchema): Promise<void> {
     if (schema.bytes.length > schemaBytesMax) {
-      throw new PicoError('too_large', `schema ${quoted(name)} is over ${schemaBytesMax} bytes`)
+      throw new PicoError(
+        'too_large',
+        named`schema ${{ schema: name }} is over ${schemaBytesMax} bytes`,
+      )
     }
     const text = decodeText(schema.bytes, `schema ${quoted(name)}`)
     await this.#checker
@@ -66,7 +69,10 @@ export class NamedStore {
       const bytes = await this.#store.get(name + extension, range).catch(unavailable)
       if (!bytes) continue
       if (bytes.length <= schemaBytesMax) return { type, bytes }
-      throw new PicoError('too_large', `schema ${quoted(name)} is over ${schemaBytesMax} bytes`)
+      throw new PicoError(
+        'too_large',
+        named`schema ${{ schema: name }} is over ${schemaBytesMax} bytes`,
+      )
     }
     return undefined
   }

@@ -1,5 +1,6 @@
 import { readLevel } from '@picomq/metadata'
 import { type Registry, RegistryError } from '../api/schemas.js'
+import { repeatable } from '../partitions/engine-errors.js'
 import { levelFor, parseLevel } from './compatibility.js'
 import type { RegistryCaller } from './registry-caller.js'
 
@@ -33,14 +34,14 @@ export function registryLevels(
     async setLevel(name, given) {
       const subject = toChange(name)
       const level = parseLevel(given)
-      await metadata.execute('setCompatibility', { subject, level })
+      await repeatable(metadata.execute('setCompatibility', { subject, level }))
       return level
     },
 
     async clearLevel(name) {
       const subject = toChange(name)
       const level = await ownLevel(subject)
-      await metadata.execute('setCompatibility', { subject, level: null })
+      await repeatable(metadata.execute('setCompatibility', { subject, level: null }))
       return level
     },
   }

@@ -1,6 +1,7 @@
 import { PicoError } from '@picomq/common'
 import type { SubjectVersionRow } from '@picomq/metadata'
 import { type Registry, RegistryError } from '../api/schemas.js'
+import { repeatable } from '../partitions/engine-errors.js'
 import { invalid } from './catalog.js'
 import { levelFor, obstaclesTo } from './compatibility.js'
 import type { RegistryCaller } from './registry-caller.js'
@@ -42,7 +43,7 @@ export function registryWrites(
         }
         const checkedAgainst = versions.map(({ schemaId }) => schemaId)
         const args = { subject, schema, checkedAgainst, referenceIds }
-        const row = await metadata.execute('registerSchema', args)
+        const row = await repeatable(metadata.execute('registerSchema', args))
         if (row) return caller.registered(row, {})
       }
       throw new PicoError('unavailable', `${caller.named(subject)} keeps changing: try again`)
@@ -71,7 +72,9 @@ export function registryWrites(
         throw new RegistryError('not_soft_deleted', `${caller.named(subject)} is in use: ${advice}`)
       }
       const versions = rows.map(({ version }) => version)
-      const held = await metadata.execute('deleteSchemaVersions', { subject, versions, permanent })
+      const held = await repeatable(
+        metadata.execute('deleteSchemaVersions', { subject, versions, permanent }),
+      )
       if (held === null) return versions
       const message = `another schema refers to version ${held} of ${caller.named(subject)}`
       throw new RegistryError('still_referenced', message)

@@ -113,7 +113,7 @@ async function told<Result>(command: Promise<Result>): Promise<Result> {
   try {
     return await command
   } catch (error) {
-    if (!(error instanceof Error && hasCode(error.cause, 'fenced'))) throw error
+    if (!(error instanceof Error && hasCode(error.cause, 'node_fenced'))) throw error
     throw new EngineError('fenced', error.message, { cause: error })
   }
 }

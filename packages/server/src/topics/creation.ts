@@ -1,10 +1,15 @@
-import { hasCode, PicoError, sleep } from '@picomq/common'
+import { hasCode, type Message, named, PicoError, sleep } from '@picomq/common'
 import type { ForkOrigin, TopicRow, TopicSettings } from '@picomq/metadata'
 import type { RecordInput } from '@picomq/protocol'
 import type { CreateRequest, CreateResult, Placement } from '../api/topic.js'
 import { notOwner } from '../cluster/membership.js'
 import type { NodeContext } from '../context.js'
-import { committing, nothingWritten, outcomeUnknown } from '../partitions/engine-errors.js'
+import {
+  committing,
+  nothingWritten,
+  outcomeUnknown,
+  repeatable,
+} from '../partitions/engine-errors.js'
 import type { Ownership } from '../partitions/ownership.js'
 import { Partition } from '../partitions/partition.js'
 import { checkJsonRecords, checkSlowly, holdsJson } from '../partitions/record-checks.js'
@@ -64,21 +69,21 @@ export class Creation {
       if (holder?.state === 'tombstone') {
         throw new PicoError(
           'conflict',
-          `${name} has been deleted, and its forks keep the name until they are deleted too`,
+          named`${{ topic: name }} has been deleted, and its forks keep the name until they are deleted too`,
         )
       }
       if (!holder) {
         const created = await this.#write(await this.#draft(name, settings, request, source, claim))
         if (created) return created
       } else if (holder.state !== 'live') {
-        if (!(await this.#removal.finish(holder))) await sleep(clock, contendedDelayMs)
+        if (!(await repeatable(this.#removal.finish(holder)))) await sleep(clock, contendedDelayMs)
       } else if (!(await this.#removal.expire(holder))) {
         return this.#acceptExisting(holder, settings, request, source?.topic)
       }
     }
     throw new PicoError(
       'unavailable',
-      `${name} is still being created or deleted by another request`,
+      named`${{ topic: name }} is still being created or deleted by another request`,
     )
   }
 
@@ -88,9 +93,9 @@ export class Creation {
     { closed = false, fork }: CreateRequest,
     source: TopicRow | undefined,
   ): Promise<CreateResult> {
-    let difference = differenceOf(topic, settings)
+    let difference: string | Message | undefined = differenceOf(topic, settings)
     if (fork && source && !isSameFork(topic, source, fork))
-      difference ??= `it is not that fork of ${source.name}`
+      difference ??= named`it is not that fork of ${{ topic: source.name }}`
     if (!difference) {
       let isClosed = await this.#topics.knownClosed(topic)
       if (closed && !isClosed)
@@ -98,7 +103,10 @@ export class Creation {
       if (isClosed !== closed) difference = isClosed ? 'it is closed' : 'it is not closed'
     }
     if (difference)
-      throw new PicoError('conflict', `${topic.name} already exists, and ${difference}`)
+      throw new PicoError(
+        'conflict',
+        named`${{ topic: topic.name }} already exists, and ${difference}`,
+      )
     return { topic, created: false }
   }
 
@@ -124,7 +132,10 @@ export class Creation {
 
     const { origin, copied } = await planFork(source, request.fork)
     const late = (): Error =>
-      new PicoError('unavailable', `${source.name} has to be flushed to be forked, and is not yet`)
+      new PicoError(
+        'unavailable',
+        named`${{ topic: source.name }} has to be flushed to be forked, and is not yet`,
+      )
     await withDeadline(clock, source.stream.flush(), { timeoutMs: letGoTimeoutMs, late }).catch(
       (error) => Promise.reject(nothingWritten(name, error)),
     )
@@ -135,7 +146,10 @@ export class Creation {
   #write(draft: Draft): Promise<CreateResult | undefined> {
     const { name } = draft
     const late = (): Error =>
-      outcomeUnknown(name, this.#context.engine.walFailure ?? 'the create is still under way')
+      outcomeUnknown(
+        { topic: name },
+        this.#context.engine.walFailure ?? 'the create is still under way',
+      )
     const work = this.#ownership.exclusively(name, 0, () => this.#commit(draft))
     return withDeadline(this.#context.clock, work, { timeoutMs: createTimeoutMs, late })
   }
@@ -143,14 +157,15 @@ export class Creation {
   async #commit({ records, ...draft }: Draft): Promise<CreateResult | undefined> {
     const { metadata, incarnation, clock, newId, signal } = this.#context
     const { name } = draft
-    if (signal.aborted) throw new PicoError('unavailable', `${name}: this node is stopping`)
+    if (signal.aborted)
+      throw new PicoError('unavailable', named`${{ topic: name }}: this node is stopping`)
     // Ids that start with the time join the end of their indexes, rather than a random page.
     const id = clock.now().toString(16).padStart(12, '0') + newId().slice(12)
     const pending = records.length > 0
     const seenNotices = this.#ownership.notices
     // A pending row that this node did not know of would keep the name for as long as it runs.
     const { topic, stream } = await committing(
-      name,
+      { topic: name },
       metadata.insist('createTopic', { ...draft, by: incarnation, id, pending }),
     )
     if (topic.id !== id || !stream) return undefined
@@ -167,7 +182,7 @@ export class Creation {
       await this.#appendFirst(partition, { records, close: draft.closed })
       partition.topic =
         (await committing(
-          name,
+          { topic: name },
           metadata.insist('confirmTopic', { by: incarnation, topicId: id }),
         )) ?? topic
     }

@@ -1,4 +1,4 @@
-import { hasCode, PicoError } from '@picomq/common'
+import { hasCode, named, PicoError } from '@picomq/common'
 import type { ForkOrigin, TopicRow, TopicSettings } from '@picomq/metadata'
 import { mediaTypeOf, type RecordInput } from '@picomq/protocol'
 import { decodeBatch } from '@picomq/protocol/batch'
@@ -19,7 +19,10 @@ export async function openSource(topics: Topics, { source }: ForkRequest): Promi
     return await topics.open(source, undefined)
   } catch (error) {
     if (hasCode(error, 'gone'))
-      throw new PicoError('conflict', `${source} has been deleted, so it cannot be forked`)
+      throw new PicoError(
+        'conflict',
+        named`${{ topic: source }} has been deleted, so it cannot be forked`,
+      )
     throw error
   }
 }
@@ -36,7 +39,7 @@ export function inheritSettings(
   ) {
     throw new PicoError(
       'conflict',
-      `${source.name} holds ${contentType}, so its fork cannot hold ${asked.contentType}`,
+      named`${{ topic: source.name }} holds ${contentType}, so its fork cannot hold ${asked.contentType}`,
     )
   }
   if ((asked.partitions ?? 1) !== 1)
@@ -74,7 +77,7 @@ export async function planFork(source: Partition, request: ForkRequest): Promise
   if (!cut || !next || subOffset > available) {
     throw new PicoError(
       'bad_request',
-      `the append at offset ${offset} of ${source.name} has ${available} ${json ? 'records' : 'bytes'}, fewer than the sub-offset ${subOffset}`,
+      named`the append at offset ${offset} of ${{ topic: source.name }} has ${available} ${json ? 'records' : 'bytes'}, fewer than the sub-offset ${subOffset}`,
     )
   }
   const copied: RecordInput[] = records.slice(0, json ? whole + subOffset : whole)

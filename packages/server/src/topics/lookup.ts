@@ -1,8 +1,8 @@
-import { PicoError } from '@picomq/common'
+import { named, PicoError } from '@picomq/common'
 import type { TopicRow } from '@picomq/metadata'
 
 export function noSuchTopic(name: string): PicoError {
-  return new PicoError('not_found', `there is no topic ${name}`)
+  return new PicoError('not_found', named`there is no topic ${{ topic: name }}`)
 }
 
 /** A pending topic is not there yet, since its create has not been answered. */
@@ -11,7 +11,7 @@ export function requireLiveTopic(name: string, topic: TopicRow | undefined): Top
   if (topic?.state !== 'tombstone') throw noSuchTopic(name)
   throw new PicoError(
     'gone',
-    `${name} has been deleted, and keeps its name until its forks are deleted too`,
+    named`${{ topic: name }} has been deleted, and keeps its name until its forks are deleted too`,
   )
 }
 
@@ -22,13 +22,13 @@ export function requirePartition(
   if (index === undefined && partitions > 1) {
     throw new PicoError(
       'bad_request',
-      `${name} has ${partitions} partitions: choose one from 0 to ${partitions - 1}`,
+      named`${{ topic: name }} has ${partitions} partitions: choose one from 0 to ${partitions - 1}`,
     )
   }
   if (index === undefined) return 0
   if (Number.isInteger(index) && index >= 0 && index < partitions) return index
   throw new PicoError(
     'not_found',
-    `${name} has no partition ${index}: its last is ${partitions - 1}`,
+    named`${{ topic: name }} has no partition ${index}: its last is ${partitions - 1}`,
   )
 }

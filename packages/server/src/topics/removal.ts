@@ -1,8 +1,8 @@
-import { PicoError } from '@picomq/common'
+import { named, PicoError } from '@picomq/common'
 import type { TopicRow } from '@picomq/metadata'
 import type { Recalls } from '../cluster/recalls.js'
 import type { NodeContext } from '../context.js'
-import { committing, outcomeUnknown } from '../partitions/engine-errors.js'
+import { committing, outcomeUnknown, repeatable } from '../partitions/engine-errors.js'
 import type { Ownership } from '../partitions/ownership.js'
 import { until, withDeadline } from '../util/waiting.js'
 
@@ -26,19 +26,19 @@ export class Removal {
   async delete({ id, name }: TopicRow): Promise<void> {
     const { metadata, clock, incarnation } = this.#context
     const topic = await committing(
-      name,
+      { topic: name },
       metadata.execute('beginDelete', { by: incarnation, topicId: id }),
     )
     if (!topic) return
     if (
       await committing(
-        name,
+        { topic: name },
         until(clock, letGoTimeoutMs, () => this.finish(topic)),
       )
     )
       return
     throw outcomeUnknown(
-      name,
+      { topic: name },
       'the delete is waiting for a node to let go, and will finish by itself',
     )
   }
@@ -51,7 +51,8 @@ export class Removal {
       // A transfer keeps its partition locked until the store has taken its flush.
       await withDeadline(clock, this.#ownership.discard(topic), {
         timeoutMs: letGoTimeoutMs,
-        late: () => new PicoError('unavailable', `${topic.name} is still being flushed`),
+        late: () =>
+          new PicoError('unavailable', named`${{ topic: topic.name }} is still being flushed`),
       })
     }
     return metadata.execute('finishRemoval', {
@@ -84,12 +85,13 @@ export class Removal {
       metadata.read(({ topics }) => topics.find({ id: topicId }))
     let topic = await current()
     if (topic?.state === 'live' && this.isDue(topic)) {
-      await metadata.execute('recallTopic', { topicId, spared: null })
-      await until(clock, agreementTimeoutMs, async () => {
+      await repeatable(metadata.execute('recallTopic', { topicId, spared: null }))
+      const agreed = until(clock, agreementTimeoutMs, async () => {
         await withDeadline(clock, this.#recalls.answer(), { timeoutMs: agreementTimeoutMs, late })
         topic = (await metadata.execute('expireIfIdle', { topicId })) ? undefined : await current()
         return topic?.state !== 'live' || !this.isDue(topic)
       })
+      await repeatable(agreed)
     }
     await this.#ownership.refresh(topicId)
     return topic?.state !== 'live'

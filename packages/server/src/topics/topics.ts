@@ -1,4 +1,4 @@
-import { PicoError } from '@picomq/common'
+import { named, PicoError } from '@picomq/common'
 import { holds, ownersOf, type TopicRow, toAnyone } from '@picomq/metadata'
 import type { Leader, Placement, TopicChanges } from '../api/topic.js'
 import { addressOf } from '../cluster/membership.js'
@@ -60,13 +60,13 @@ export class Topics {
     requireSaneSettings(name, { ...topic, ...changes })
     if (changes.schema) await schemaChecks?.requireKnown(changes.schema)
     if ((changes.partitions ?? 0) > topic.partitions && (await this.knownClosed(topic))) {
-      throw new PicoError('closed', `${name} is closed, so it cannot grow`)
+      throw new PicoError('closed', named`${{ topic: name }} is closed, so it cannot grow`)
     }
     const altered = await committing(
-      name,
+      { topic: name },
       metadata.execute('alterTopic', { topicId: topic.id, changes, placement }),
     )
-    await committing(name, this.#ownership.refresh(topic.id))
+    await committing({ topic: name }, this.#ownership.refresh(topic.id))
     return altered
   }
 
@@ -92,14 +92,18 @@ export class Topics {
         ),
       )
     const late = (): Error =>
-      outcomeUnknown(name, 'the close is waiting for a node, and will finish by itself')
-    await committing(name, withDeadline(clock, closing, { timeoutMs: letGoTimeoutMs, late }))
+      outcomeUnknown({ topic: name }, 'the close is waiting for a node, and will finish by itself')
+    await withDeadline(clock, committing({ topic: name }, closing), {
+      timeoutMs: letGoTimeoutMs,
+      late,
+    })
     // Whoever opens a stream from now on sees that the topic is closed.
     const othersLetGo = async (): Promise<boolean> => {
       const recalled = { topicId, recallTo: { gte: toAnyone } }
       return !(await metadata.read(({ streams }) => streams.find(recalled)))
     }
-    if (!(await committing(name, until(clock, letGoTimeoutMs, othersLetGo)))) throw late()
+    if (!(await committing({ topic: name }, until(clock, letGoTimeoutMs, othersLetGo))))
+      throw late()
   }
 
   async delete(name: string, id: string | undefined): Promise<void> {

@@ -1,0 +1,105 @@
+import type { Grant, TopicOperation } from '@picomq/auth'
+import { named, PicoError } from '@picomq/common'
+import type { Admission } from '../admission.js'
+import type {
+  AppendRequest,
+  AppendResult,
+  Page,
+  PartitionReader,
+  PartitionStatus,
+  PartitionTrimmer,
+  PartitionWriter,
+  ReadRequest,
+  Release,
+} from '../api/partition.js'
+import type { PartitionFor } from '../api/session.js'
+import type { Topic } from '../api/topic.js'
+import type { Partition } from '../partitions/partition.js'
+import { asSeen } from './names.js'
+
+export const rightsFor: Record<keyof PartitionFor, readonly TopicOperation[]> = {
+  head: ['head'],
+  read: ['read'],
+  append: ['append'],
+  close: ['close'],
+  appendAndClose: ['append', 'close'],
+  trim: ['trim'],
+}
+
+/** One caller's hold on a partition. It does only what the rights checked at its opening allow. */
+export class Handle implements PartitionReader, PartitionWriter, PartitionTrimmer {
+  readonly identity: symbol
+  readonly index: number
+  readonly epoch: number
+  readonly #partition: Partition
+  readonly #rights: readonly TopicOperation[]
+  readonly #grant: Grant
+  readonly #admission: Admission
+
+  constructor(
+    partition: Partition,
+    rights: readonly TopicOperation[],
+    grant: Grant,
+    admission: Admission,
+  ) {
+    this.identity = partition.identity
+    this.index = partition.index
+    this.epoch = partition.epoch
+    this.#partition = partition
+    this.#rights = rights
+    this.#grant = grant
+    this.#admission = admission
+  }
+
+  get topic(): Topic {
+    return asSeen(this.#grant, this.#partition.topic)
+  }
+
+  get released(): Release | undefined {
+    return this.#partition.released
+  }
+
+  status(): Promise<PartitionStatus> {
+    return this.#partition.status()
+  }
+
+  findTime(timeMs: number): Promise<{ offset: number; timestampMs: number } | undefined> {
+    return this.#partition.findTime(timeMs)
+  }
+
+  read(request: ReadRequest): Promise<Page> {
+    return this.#refusal('read') ?? this.#partition.read(request)
+  }
+
+  follow(listener: () => void): () => void {
+    if (!this.#rights.includes('read')) throw this.#notOpenedTo('read')
+    return this.#partition.follow(listener)
+  }
+
+  admit(bytes: number | undefined): Promise<void> | undefined {
+    return this.#admission.admit({ topic: this.#partition.name, caller: this.#grant, bytes })
+  }
+
+  append(request: AppendRequest): Promise<AppendResult> {
+    const { close, batch, records } = request
+    const appends = !close || batch || records?.length
+    return (
+      (appends ? this.#refusal('append') : undefined) ??
+      (close ? this.#refusal('close') : undefined) ??
+      this.#partition.append(request)
+    )
+  }
+
+  trim(offset: number): Promise<number> {
+    return this.#refusal('trim') ?? this.#partition.trim(offset)
+  }
+
+  #refusal(right: TopicOperation): Promise<never> | undefined {
+    return this.#rights.includes(right) ? undefined : Promise.reject(this.#notOpenedTo(right))
+  }
+
+  #notOpenedTo(right: TopicOperation): PicoError {
+    const topic = this.#partition.name
+    return new PicoError('permission_denied', named`${{ topic }} was not opened to ${right}`)
+  }
+}
