@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { matchRow, parquetFile, type Row, storePartitions } from '@picomq/connector-columns'
+import { matchRow, parquetFile, type Row } from '@picomq/connector-columns'
+import { storePartitions } from '@picomq/connector-lake'
 import {
   encodeEach,
   type JsonObject,
@@ -32,7 +33,7 @@ export function append(
     async function upload(partitionValues: JsonObject, rows: Row[]): Promise<JsonObject> {
       const path = `part-${randomUUID()}.snappy.parquet`
       const body = await parquetFile(layout.fileFields, rows)
-      if (!(await log.folder.create(path, body))) throw new TransientError(`${path} was refused`)
+      if (!(await log.create(path, body))) throw new TransientError(`${path} was refused`)
       const stats = JSON.stringify({ numRecords: rows.length })
       const file = { path, partitionValues, size: body.length, modificationTime: Date.now() }
       return { add: { ...file, dataChange: true, stats } }

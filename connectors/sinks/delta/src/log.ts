@@ -1,4 +1,5 @@
 // The transaction log: https://github.com/delta-io/delta/blob/master/PROTOCOL.md
+import type { Store } from '@picomq/connector-lake'
 import {
   FatalError,
   type JsonObject,
@@ -7,13 +8,6 @@ import {
   TransientError,
 } from '@picomq/connector-sdk'
 import { type Layout, layoutOf, type MetaData, type Protocol } from './layout.js'
-
-/** The files of one table, by their path within it. */
-export interface Folder {
-  readonly uri: string
-  get(path: string): Promise<Buffer | undefined>
-  create(path: string, body: Buffer): Promise<boolean>
-}
 
 interface Action {
   protocol?: Protocol
@@ -27,7 +21,8 @@ const commitPath = (version: number): string => `_delta_log/${padded(version)}.j
 
 /** Follows what an append must know of a log. Calls must not overlap. */
 export class DeltaLog {
-  readonly folder: Folder
+  readonly #store: Store
+  readonly uri: string
   #version = -1
   /** That version's file, if the log still has it. */
   #commit: Buffer | undefined
@@ -35,8 +30,18 @@ export class DeltaLog {
   #metaData: MetaData | undefined
   readonly #progress = new Map<string, bigint>()
 
-  constructor(folder: Folder) {
-    this.folder = folder
+  constructor(store: Store, uri: string) {
+    this.#store = store
+    this.uri = uri
+  }
+
+  /** False if the table has a file at `path` already. */
+  create(path: string, body: Buffer): Promise<boolean> {
+    return this.#store.put(`${this.uri}/${path}`, body, { ifAbsent: true })
+  }
+
+  #get(path: string): Promise<Buffer | undefined> {
+    return this.#store.get(`${this.uri}/${path}`)
   }
 
   async refresh(): Promise<Layout> {
@@ -44,7 +49,7 @@ export class DeltaLog {
     await this.#skipToCheckpoint()
     for (let count = 1, more = true; more; count = Math.min(2 * count, readsAtOnceMax)) {
       const paths = Array.from({ length: count }, (_, i) => commitPath(this.#version + 1 + i))
-      for (const commit of await Promise.all(paths.map((path) => this.folder.get(path)))) {
+      for (const commit of await Promise.all(paths.map((path) => this.#get(path)))) {
         more = commit !== undefined
         if (!commit) break
         const lines = String(commit).split('\n')
@@ -54,7 +59,7 @@ export class DeltaLog {
       }
     }
     if (!this.#protocol || !this.#metaData) {
-      throw new FatalError(`there is no Delta table at ${this.folder.uri}`)
+      throw new FatalError(`there is no Delta table at ${this.uri}`)
     }
     return layoutOf(this.#protocol, this.#metaData)
   }
@@ -68,8 +73,8 @@ export class DeltaLog {
   async commit(actions: JsonObject[]): Promise<void> {
     const version = this.#version + 1
     const body = Buffer.from(actions.map((action) => `${stringifyJson(action)}\n`).join(''))
-    if (!(await this.folder.create(commitPath(version), body))) {
-      throw new TransientError(`another writer took version ${version} of ${this.folder.uri}`)
+    if (!(await this.create(commitPath(version), body))) {
+      throw new TransientError(`another writer took version ${version} of ${this.uri}`)
     }
     this.#apply(actions as Action[])
     this.#version = version
@@ -86,8 +91,7 @@ export class DeltaLog {
 
   /** A table that is dropped and made again has a new log, which the next version would not follow. */
   async #forgetIfReplaced(): Promise<void> {
-    if (this.#commit && (await this.folder.get(commitPath(this.#version)))?.equals(this.#commit))
-      return
+    if (this.#commit && (await this.#get(commitPath(this.#version)))?.equals(this.#commit)) return
     this.#version = -1
     this.#commit = this.#protocol = this.#metaData = undefined
     this.#progress.clear()
@@ -95,7 +99,7 @@ export class DeltaLog {
 
   /** Versions before a checkpoint get cleaned away, and one written into that gap would be lost. */
   async #skipToCheckpoint(): Promise<void> {
-    const pointer = await this.folder.get('_delta_log/_last_checkpoint')
+    const pointer = await this.#get('_delta_log/_last_checkpoint')
     if (!pointer) return
     const { version, parts } = JSON.parse(String(pointer)) as { version: number; parts?: number }
     if (version <= this.#version) return
@@ -104,18 +108,15 @@ export class DeltaLog {
       const stem = `_delta_log/${padded(version)}.checkpoint`
       const path = `${stem}.${padded(part, 10)}.${padded(parts ?? 1, 10)}.parquet`
       const bytes =
-        (parts ? await this.folder.get(path) : undefined) ??
-        (await this.folder.get(`${stem}.parquet`))
+        (parts ? await this.#get(path) : undefined) ?? (await this.#get(`${stem}.parquet`))
       if (!bytes) {
-        throw new FatalError(
-          `${this.folder.uri} lacks ${stem}.parquet; V2 checkpoints are not supported`,
-        )
+        throw new FatalError(`${this.uri} lacks ${stem}.parquet; V2 checkpoints are not supported`)
       }
       const file = new Uint8Array(bytes).buffer
       const actions = await parquetReadObjects({ file, columns: ['protocol', 'metaData', 'txn'] })
       this.#apply(actions as Action[])
     }
     this.#version = version
-    this.#commit = await this.folder.get(commitPath(version))
+    this.#commit = await this.#get(commitPath(version))
   }
 }

@@ -31,7 +31,7 @@ function sharedKey(url, { method, headers, body }) {
 }
 
 function grant({ body }) {
-  const [header, claims, signature] = body.get('assertion').split('.')
+  const [header, claims, signature] = new URLSearchParams(body).get('assertion').split('.')
   const valid = verify(
     'sha256',
     Buffer.from(`${header}.${claims}`),
@@ -68,7 +68,7 @@ test.for([
   const first = `{"protocol":{"minWriterVersion":2}}\n${JSON.stringify({ metaData: { schemaString } })}`
   const objects = new Map([[`/box/a%20b/_delta_log/${'0'.repeat(20)}.json`, first]])
   vi.stubGlobal('fetch', async (url, request) => {
-    if (url.pathname === '/token') return grant(request)
+    if (new URL(url).pathname.endsWith('/token')) return grant(request)
     if (!allows(url, request)) return new Response('', { status: 403 })
     const found = objects.get(url.pathname)
     if (request.method === 'GET') return new Response(found, { status: found ? 200 : 404 })

@@ -1,14 +1,10 @@
 import { randomBytes, randomUUID } from 'node:crypto'
-import {
-  matchRow,
-  type PartitionedRow,
-  parquetFile,
-  type Row,
-  storePartitions,
-} from '@picomq/connector-columns'
+import { matchRow, parquetFile, type Row } from '@picomq/connector-columns'
+import { type PartitionedRow, type Store, storePartitions } from '@picomq/connector-lake'
 import {
   type Encoded,
   encodeEach,
+  FatalError,
   type JsonObject,
   payloadJson,
   type Rejection,
@@ -19,7 +15,6 @@ import type { Catalog } from './catalog.js'
 import { type DataFile, manifestListOf, manifestOf, readManifestList } from './manifests.js'
 import { currentSnapshot, layoutOf, type TableMetadata } from './metadata.js'
 import { partitionFields } from './partitioning.js'
-import type { Store } from './store.js'
 
 export interface Lake {
   readonly catalog: Catalog
@@ -73,7 +68,9 @@ async function snapshotOf(store: Store, table: TableMetadata, staged: Staged): P
     added_files_count: staged.files.length,
     added_rows_count: BigInt(sum('rows')),
   }
-  const earlier = parent ? readManifestList(await store.get(parent['manifest-list'])) : []
+  const parentList = parent && (await store.get(parent['manifest-list']))
+  if (parent && !parentList) throw new FatalError(`${parent['manifest-list']} is missing`)
+  const earlier = parentList ? readManifestList(parentList) : []
   // Some stores of tables refuse a file that is not named as the reference writer names it.
   const path = `${folderOf(table, 'metadata')}/snap-${id}-1-${randomUUID()}.avro`
   const list = manifestListOf([added, ...earlier], {

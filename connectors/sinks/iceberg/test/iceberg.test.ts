@@ -1,4 +1,4 @@
-import { takingTurns } from '@picomq/connector-columns'
+import { takingTurns } from '@picomq/connector-lake'
 import { FatalError } from '@picomq/connector-sdk'
 import {
   batchOf,

@@ -1,6 +1,7 @@
 // What the sinks of table formats do alike to append a batch exactly once.
+
+import type { Row } from '@picomq/connector-columns'
 import type { Encoded, SinkBatch } from '@picomq/connector-sdk'
-import type { Row } from './types.js'
 
 const uploadsAtOnce = 8
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { link, open, readFile, rm } from 'node:fs/promises'
+import { link, open, readFile, rename, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import type { Store } from './store.js'
 
 async function flush(path: string, body?: Buffer): Promise<void> {
@@ -15,17 +16,17 @@ async function flush(path: string, body?: Buffer): Promise<void> {
 
 export function openStore(): Store {
   return {
-    get: (_, key) =>
-      readFile(`/${key}`).catch((error) =>
+    get: (uri) =>
+      readFile(fileURLToPath(uri)).catch((error) =>
         error.code === 'ENOENT' ? undefined : Promise.reject(error),
       ),
-    async create(_, key, body) {
-      const folder = dirname(`/${key}`)
+    async put(uri, body, options) {
+      const folder = dirname(fileURLToPath(uri))
       const draft = join(folder, `.${randomUUID()}.tmp`)
       try {
         await flush(draft, body)
         // Unlike a rename, a link never replaces a file.
-        await link(draft, `/${key}`)
+        await (options?.ifAbsent ? link : rename)(draft, fileURLToPath(uri))
         await flush(folder)
         return true
       } catch (error) {
