@@ -4,7 +4,8 @@ import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 
 const belowRuntime = 'http kafka server sql pg-wal metadata auth schema protocol s3stream'
-const connectorImports = 'client protocol connector-sdk connector-columns connector-lake connector-influxdb'
+const connectorImports =
+  'client protocol connector-sdk connector-columns connector-lake connector-influxdb'
 
 /** What each folder may import, beside `common`, which only the engine may not. */
 const layers = {

@@ -27,6 +27,8 @@ export interface Context {
   readonly state: Json | undefined
   /** Set by `pico-connectors check`: try the connection, but create and change nothing. */
   readonly checkOnly: boolean
+  /** For a sink, every topic that it has ever read or is about to, oldest first. */
+  readonly knownTopics?: () => Iterable<string>
 }
 
 export interface SinkRecord {
@@ -36,6 +38,8 @@ export interface SinkRecord {
   readonly key: Uint8Array | null
   readonly headers: readonly Header[]
   readonly payload: Payload
+  /** Release 0.1.0 may have written this record, so it keeps the id that it had there. */
+  readonly legacy?: boolean
 }
 
 /** One or more records of one partition, in order. Offsets may have gaps. */
@@ -73,6 +77,8 @@ export interface Sink {
   readonly stableBatches?: boolean
   /** Replaces the `batch_length` and `poll_interval` of the definition. */
   readonly batchLimits?: BatchLimits
+  /** Like `batchLimits`, but a `batch_length` or `poll_interval` that is given has its way. */
+  readonly batchDefaults?: BatchLimits
 }
 
 export interface SourceRecord {

@@ -16,6 +16,12 @@ export function utf8(bytes: Uint8Array): string | undefined {
   return isUtf8(bytes) ? bufferOf(bytes).toString() : undefined
 }
 
+/** JSON can spell half of a surrogate pair, which UTF-8 would store as U+FFFD. */
+export function wholeText(text: string): string {
+  if (/\p{Cs}/u.test(text)) throw new RejectedError('the text has half of a surrogate pair')
+  return text
+}
+
 /** The payload as bytes: JSON is written out, and a tombstone is empty. */
 export function payloadBytes(payload: Payload, schema: Schema): Buffer {
   if (payload instanceof Uint8Array) return bufferOf(payload)

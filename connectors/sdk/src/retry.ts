@@ -55,13 +55,9 @@ export interface RetrySettings {
 export type Retrying = <Result>(attempt: () => Promise<Result>) => Promise<Result>
 
 /** `retry`, bound to the settings that `setting.retry()` declares. */
-export function retrying(
-  settings: RetrySettings,
-  signal: AbortSignal,
-  { afterFirst = false } = {},
-): Retrying {
+export function retrying(settings: RetrySettings, signal: AbortSignal): Retrying {
   const policy = {
-    attempts: settings.max_retries + (afterFirst ? 1 : 0),
+    attempts: settings.max_retries + 1,
     delayMs: settings.retry_delay,
     delayMsMax: settings.max_retry_delay,
     multiplier: settings.retry_backoff_multiplier,

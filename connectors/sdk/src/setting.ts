@@ -133,21 +133,15 @@ export interface RetryShape {
   max_retry_delay: z.ZodPrefault<Quantity>
 }
 
-/** The three settings that `retrying` reads. `afterFirst` must be given to both or to neither. */
-export function retry({
-  retries = 3,
-  delay = '1s',
-  cap = '30s',
-  afterFirst = false,
-} = {}): RetryShape {
-  const counted = afterFirst ? 'Attempts after the first' : 'Attempts'
+/** The three settings that `retrying` reads. */
+export function retry({ retries = 3, delay = '1s', cap = '30s' } = {}): RetryShape {
   return {
     max_retries: z
       .int()
       .min(0)
       .max(1000)
       .default(retries)
-      .describe(`${counted} per request, before the runtime retries the batch`),
+      .describe('Attempts after the first, for each request'),
     retry_delay: duration(delay).describe('First wait between attempts'),
     max_retry_delay: duration(cap).describe('Longest wait between attempts'),
   }

@@ -24,3 +24,14 @@ test('prepares a literal at once, a template once per name, and again after a fa
   expect(await Promise.all(['a.x', 'a.y'].map(destinationOf))).toEqual(['A', 'A'])
   expect(prepare).toHaveBeenCalledTimes(3)
 })
+
+test('of two names that only rewriting makes one, the older topic keeps it', async () => {
+  const open = (template) =>
+    destinations(template, async (name) => name, {
+      rename: rewriteName,
+      knownTopics: () => ['short', 't.a-b'],
+    })
+  const tableOf = await open('{topic_segment[1]}')
+  await expect(tableOf('t.a_b')).rejects.toThrow(/"t.a-b" and "t.a_b" would be mixed in "a_b"/)
+  expect(await Promise.all(['t.a-b', 'u.a-b'].map(tableOf))).toEqual(['a_b', 'a_b'])
+})

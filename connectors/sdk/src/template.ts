@@ -2,7 +2,6 @@ import { FatalError } from './errors.js'
 
 const placeholder = /\{([^{}]*)\}/g
 const segment = /^topic_segment\[(-?\d+)\]$/
-const destinationsCachedMax = 10_000
 
 export function templateFault(template: string, extra: readonly string[]): string | undefined {
   for (const [, name = ''] of template.matchAll(placeholder)) {
@@ -47,35 +46,4 @@ export function rewriteName(name: string): string {
 /** Topic text as part of one step of an object's path. It can be neither empty nor `..`. */
 export function pathSafe(text: string): string {
   return text.replace(/[^A-Za-z0-9._-]/gu, '_').replace(/^\.{0,2}$/, '_')
-}
-
-/**
- * Gives each topic's destination, running `prepare` once for each name: now if the template is
- * literal, else on first use. A failure is not remembered.
- *
- * @example
- * const tableOf = await destinations(settings.table, (name) => ensureTable(name))
- * const table = await tableOf(batch.topic)
- */
-export async function destinations<Destination>(
-  template: string,
-  prepare: (name: string) => Promise<Destination>,
-  options?: TemplateOptions,
-): Promise<(topic: string) => Promise<Destination>> {
-  const prepared = new Map<string, Promise<Destination>>()
-
-  async function destinationOf(topic: string): Promise<Destination> {
-    const name = renderTemplate(template, topic, options)
-    let destination = prepared.get(name)
-    if (!destination) {
-      if (prepared.size >= destinationsCachedMax) prepared.clear()
-      destination = prepare(name)
-      prepared.set(name, destination)
-      destination.catch(() => prepared.delete(name))
-    }
-    return destination
-  }
-
-  if (isLiteral(template)) await destinationOf('')
-  return destinationOf
 }

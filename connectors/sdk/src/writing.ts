@@ -1,4 +1,4 @@
-import type { Rejection, SinkRecord } from './connector.js'
+import type { Rejection, SinkBatch, SinkRecord } from './connector.js'
 import { RejectedError } from './errors.js'
 
 /** A record in the form that its target takes. */
@@ -23,6 +23,23 @@ export function encodeEach<Value>(
     }
   }
   return { items, rejected }
+}
+
+/** The batch's records from the first of `items` to the last. */
+export function recordsOf(
+  { records }: SinkBatch,
+  items: readonly Encoded<unknown>[],
+): SinkRecord[] {
+  function indexOf(offset = 0n): number {
+    let [low, high] = [0, records.length - 1]
+    while (low < high) {
+      const middle = (low + high) >> 1
+      if ((records[middle] as SinkRecord).offset < offset) low = middle + 1
+      else high = middle
+    }
+    return low
+  }
+  return records.slice(indexOf(items[0]?.offset), indexOf(items.at(-1)?.offset) + 1)
 }
 
 export interface ChunkLimits<Value> {

@@ -25,7 +25,7 @@ export async function connectInflux(
   const client = new HttpClient({ url, headers, timeoutMs, signal })
   const close = (): void => client.close()
 
-  const attempts = checkOnly ? 1 : settings.max_open_retries
+  const attempts = checkOnly ? 1 : settings.max_open_retries + 1
   // On v2, `/health` would answer any token.
   const path = version === 'v2' ? '/api/v2/buckets?limit=1' : '/health'
   await releasingOnError(close, () =>
@@ -34,7 +34,11 @@ export async function connectInflux(
     ),
   )
 
-  const policy = { attempts: settings.max_retries, delayMs, delayMsMax: settings.retry_max_delay }
+  const policy = {
+    attempts: settings.max_retries + 1,
+    delayMs,
+    delayMsMax: settings.retry_max_delay,
+  }
   let failures = 0
   let pausedUntilMs = 0
   return {

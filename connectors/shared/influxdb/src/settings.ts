@@ -13,7 +13,12 @@ export const sharedSettings = z.object({
   max_retries: setting.retry().max_retries,
   retry_delay: setting.retry().retry_delay,
   retry_max_delay: setting.duration('5s').describe('Longest wait between attempts'),
-  max_open_retries: z.int().min(0).max(1000).default(10).describe('Attempts at start'),
+  max_open_retries: z
+    .int()
+    .min(0)
+    .max(1000)
+    .default(10)
+    .describe('Attempts after the first, at start'),
   open_retry_max_delay: setting.duration('60s').describe('Longest wait between those'),
   circuit_breaker_threshold: setting.count(5).describe('Failures in a row that start a pause'),
   circuit_breaker_cool_down: setting.duration('30s').describe('How long that pause is'),

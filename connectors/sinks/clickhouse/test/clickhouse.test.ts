@@ -115,7 +115,7 @@ describe.skipIf(!real && missingEngine('chdb'))('the ClickHouse sink', () => {
     const table = `parted${Date.now()}`
     await sql(`CREATE TABLE ${table} (n Int32) ENGINE MergeTree PARTITION BY n ORDER BY n`)
     const payloads = Array.from({ length: 101 }, (_, n) => ({ n }))
-    expect(await (await open(table, { max_retries: 1 })).write(batchOf(payloads))).toEqual([])
+    expect(await (await open(table, { max_retries: 0 })).write(batchOf(payloads))).toEqual([])
     expect(await read(table)).toEqual(payloads)
   })
 

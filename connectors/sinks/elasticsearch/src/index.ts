@@ -107,7 +107,7 @@ export default defineSink({
       'becomes `{text, data_type: "text"}`, bytes that are not JSON `{data, data_type: "raw"}` in ' +
       'base64, and any other value that is no object `{value}`. A document that does not fit the ' +
       'mapping is rejected. Data streams are not supported.',
-    delivery: 'Effectively once: `_id` is `topic:partition:offset`.',
+    delivery: 'Effectively once: `_id` is `<topic id>:<partition>:<offset>:<timestamp>`.',
     testedAgainst: 'OpenSearch 3, not Elasticsearch itself.',
   },
   settings,

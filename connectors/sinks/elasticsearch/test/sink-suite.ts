@@ -58,11 +58,9 @@ export function describeSink(server) {
     const sink = await open('busy', { url: `http://127.0.0.1:${await listenOnLoopback(front)}` })
     const rejected = await sink.write(batchOf([...rows(2), { n: 'x' }, ...rows(1, 3)]))
     expect(rejected).toEqual([{ offset: 2n, reason: expect.stringContaining('mapper_parsing') }])
-    expect((await hits('busy')).map(({ _id, _version }) => `${_id} v${_version}`)).toEqual([
-      'orders.eu:0:0 v1',
-      'orders.eu:0:1 v1',
-      'orders.eu:0:3 v1',
-    ])
+    expect(
+      (await hits('busy')).map(({ _id, _version }) => `${_id.split(':')[2]} v${_version}`),
+    ).toEqual(['0 v1', '1 v1', '3 v1'])
   })
 
   test('shapes any payload as a document, in an index with a legal name', async () => {

@@ -34,7 +34,7 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
     signal,
   })
   const close = (): void => client.close()
-  const retry = retrying(settings, signal, { afterFirst: true })
+  const retry = retrying(settings, signal)
   const bodyBytesMax = settings.max_payload_size_bytes || Infinity
   /** What each batch has delivered, so that another attempt goes on from there. */
   const delivered = new WeakMap<SinkBatch, Set<string>>()

@@ -50,7 +50,7 @@ export const settings = z.object({
   tls_danger_accept_invalid_certs: setting.flag(false).describe('Skip the certificate check'),
   include_metadata: setting.includeMetadata,
   include_key: setting.includeKey,
-  ...setting.retry({ afterFirst: true }),
+  ...setting.retry(),
   retry_backoff_multiplier: z.number().min(1).default(2).describe('How fast the wait grows'),
 })
 

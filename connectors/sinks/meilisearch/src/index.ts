@@ -48,7 +48,7 @@ async function open(settings: Settings, { log, signal, checkOnly }: Context): Pr
     signal,
   })
   const close = (): void => client.close()
-  const retry = retrying(settings, signal, { afterFirst: true })
+  const retry = retrying(settings, signal)
 
   /** Gives the path that takes the index's documents. */
   async function prepare(name: string): Promise<string> {
@@ -72,7 +72,7 @@ async function open(settings: Settings, { log, signal, checkOnly }: Context): Pr
   const pathOf = await releasingOnError(close, async () => {
     const opening = { ...settings, max_retries: settings.max_open_retries }
     const health = { method: 'GET', path: '/health' }
-    await retrying(opening, signal, { afterFirst: true })(() => client.request(health))
+    await retrying(opening, signal)(() => client.request(health))
     return destinations(settings.index, prepare)
   })
   if (!settings.wait_for_tasks)

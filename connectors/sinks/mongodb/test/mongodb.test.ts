@@ -4,6 +4,7 @@ import {
   firstTimestamp,
   openConnector,
   sinkContract,
+  topicId,
 } from '@picomq/harness-connector-contract'
 import { type Mongodb, missing, startMongodb } from '@picomq/harness-services'
 import { Binary, type Db, Decimal128, MongoClient } from 'mongodb'
@@ -32,7 +33,7 @@ describe.skipIf(missing('mongod'))('the MongoDB sink', () => {
     auto_create_collection: true,
     payload_format: 'json',
     batch_size: 10,
-    max_retries: 1,
+    max_retries: 0,
   })
   const open = (name, settings) => openConnector(definition, { ...settingsFor(name), ...settings })
   const documents = (name) => database.collection(name).find().toArray()
@@ -60,7 +61,7 @@ describe.skipIf(missing('mongod'))('the MongoDB sink', () => {
     expect(await sink.write(batchOf([payload], { record: { key: Buffer.from('k') } }))).toEqual([])
     expect(await documents('orders')).toEqual([
       {
-        _id: 'orders.eu:0:0',
+        _id: `${topicId}:0:0:${firstTimestamp}`,
         pico_topic: 'orders.eu',
         pico_partition: 0,
         pico_offset: 0n,

@@ -2,6 +2,7 @@ import { ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3'
 import { FatalError, parseJson, s3ClientOptions } from '@picomq/connector-sdk'
 import {
   batchOf,
+  firstTimestamp,
   openConnector,
   rows,
   sinkContract,
@@ -72,7 +73,7 @@ describe.skipIf(!real && (missing('postgres') || missing('minio') || missingPyth
       )
       expect(await read(table)).toMatchObject([
         {
-          id: 'orders.eu:3:0',
+          id: `${topicId}:3:0:${firstTimestamp}`,
           pico_partition: '3',
           pico_offset: '0',
           pico_key: 'AA==',

@@ -28,7 +28,12 @@ export const settings = z
     include_metadata: setting.includeMetadata,
     include_headers: setting.flag(false).describe("Store each record's headers"),
     ...setting.retry(),
-    max_attempts: z.int().min(1).max(1000).optional().describe('Another name for `max_retries`'),
+    max_attempts: z
+      .int()
+      .min(1)
+      .max(1000)
+      .optional()
+      .describe('In place of `max_retries`: attempts, with the first'),
   })
   .superRefine(setting.together('access_key_id', 'secret_access_key'))
   .refine((all) => all.file_rotation === 'size' || all.max_messages_per_file !== undefined, {

@@ -1,0 +1,21 @@
+// What tells a new record from a replay. A name and an offset do not: a topic can be created again,
+// and a node that is restored from a backup gives out the same offsets under the same topic id.
+import { createHash } from 'node:crypto'
+import type { SinkBatch, SinkRecord } from './connector.js'
+
+/** `<topic id>:<partition>:<offset>:<timestamp>`, the same each time that a record is written. */
+export function recordId(batch: SinkBatch, record: SinkRecord): string {
+  return record.legacy
+    ? `${batch.topic}:${batch.partition}:${record.offset}`
+    : `${batch.topicId}:${batch.partition}:${record.offset}:${record.timestamp}`
+}
+
+/**
+ * 64 hex digits that name one request of the connector `key`, for a target that drops a request
+ * which it has seen. The sink needs `stableBatches`.
+ */
+export function requestId(key: string, batch: SinkBatch, records: readonly SinkRecord[]): string {
+  const places = records.map(({ offset, timestamp }) => `${offset}:${timestamp}`)
+  const request = [key, batch.topicId, batch.partition, places]
+  return createHash('sha256').update(JSON.stringify(request)).digest('hex')
+}
