@@ -350,6 +350,9 @@ importers:
       import-meta-resolve:
         specifier: ^4.2.0
         version: 4.2.0
+      murmurhash:
+        specifier: ^2.0.1
+        version: 2.0.1
       p-limit:
         specifier: ^6.2.0
         version: 6.2.0

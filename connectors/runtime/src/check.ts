@@ -1,7 +1,7 @@
 import { messageOf } from '@picomq/connector-sdk'
-import { nameOf } from './catalog/catalog.js'
 import type { SourceBlock } from './config/definition-schema.js'
 import type { Plan } from './config/planner.js'
+import { nameOf } from './definitions/entry.js'
 import { prepare } from './running/fleet.js'
 import type { Services } from './services.js'
 import { fixedTopicsOf } from './source/outlet.js'
@@ -43,7 +43,7 @@ async function tryPico(
 
 /** Prints a line for PicoMQ and for each connector. Resolves to the exit code. */
 export async function check(services: Services): Promise<number> {
-  const ready = await prepare(services, await services.catalog.entries())
+  const ready = await prepare(services, await services.definitions.entries())
   const plans = ready.flatMap(({ plan }) => plan ?? [])
   const deadline = new AbortController()
   const timedOut = new Promise<never>((_, reject) => {

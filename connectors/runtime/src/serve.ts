@@ -19,8 +19,8 @@ function stopSignal(): Promise<void> {
 export async function serve(services: Services): Promise<number> {
   // On a large machine V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=50')
-  const { settings, catalog, logs } = services
-  const ready = await prepare(services, await catalog.entries())
+  const { settings, definitions, logs } = services
+  const ready = await prepare(services, await definitions.entries())
   if (ready.length === 0) logs.main.warn('No connector is defined')
 
   const metrics: Metrics = new Metrics((type) => fleet.census(type), services.telemetry)

@@ -1,11 +1,11 @@
 import type { Connection } from '@picomq/client'
-import { FolderCatalog } from './catalog/folder-catalog.js'
-import { RemoteCatalog } from './catalog/remote-catalog.js'
 import type { Environment } from './config/environment.js'
 import { Planner } from './config/planner.js'
 import type { Secrets } from './config/secrets.js'
 import { loadSettings } from './config/settings.js'
 import type { Settings } from './config/settings-schema.js'
+import { DefinitionFolder } from './definitions/folder.js'
+import { DefinitionService } from './definitions/remote.js'
 import { type Logs, openLogs } from './observe/logs.js'
 import type { Telemetry } from './observe/telemetry.js'
 import { openStateStore, type StateStore } from './state/stores.js'
@@ -17,7 +17,7 @@ export interface Services {
   readonly secrets: Secrets
   readonly logs: Logs
   readonly telemetry: Telemetry | undefined
-  readonly catalog: FolderCatalog | RemoteCatalog
+  readonly definitions: DefinitionFolder | DefinitionService
   readonly planner: Planner
   readonly store: StateStore
   readonly pico: Connection
@@ -40,10 +40,10 @@ export async function openServices(
     secrets,
     logs,
     telemetry,
-    catalog:
+    definitions:
       config_type === 'local'
-        ? new FolderCatalog(config_dir)
-        : new RemoteCatalog(base_url, request_headers),
+        ? new DefinitionFolder(config_dir)
+        : new DefinitionService(base_url, request_headers),
     planner: new Planner(environment, secrets, config_dir),
     store: openStateStore(settings.state),
     pico: await connectTo(settings.pico),

@@ -3,10 +3,10 @@ import { join } from 'node:path'
 import { tempFolder } from '@picomq/harness-services'
 import { expect, test } from 'vitest'
 import { guard } from '../src/api/guard.js'
-import { FolderCatalog } from '../src/catalog/folder-catalog.js'
 import { Planner } from '../src/config/planner.js'
 import { Secrets } from '../src/config/secrets.js'
 import { loadSettings } from '../src/config/settings.js'
+import { DefinitionFolder } from '../src/definitions/folder.js'
 
 const variable = (name) => `\${${name}}`
 const sink = `type = "sink"
@@ -30,7 +30,7 @@ async function planOf(content, variables = {}) {
   const folder = folderWith({ 'a.toml': content })
   const secrets = new Secrets(environment)
   const planner = new Planner(environment, secrets, folder)
-  const [entry] = await new FolderCatalog(folder).entries()
+  const [entry] = await new DefinitionFolder(folder).entries()
   return { ...(await planner.plan(entry)), shown: await planner.show(entry), secrets }
 }
 
@@ -100,7 +100,7 @@ test('the value of a misspelt key is not taken for a secret, which would garble 
 })
 
 test('the highest version is active, and two of one number are refused', async () => {
-  const entries = (files) => new FolderCatalog(folderWith(files)).entries()
+  const entries = (files) => new DefinitionFolder(folderWith(files)).entries()
   expect(await entries({ 'a.toml': `version = 2\n${sink}`, 'b.TOML': sink })).toMatchObject([
     { active: true },
     { active: false },

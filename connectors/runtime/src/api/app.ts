@@ -2,8 +2,8 @@ import { STATUS_CODES } from 'node:http'
 import { messageOf } from '@picomq/connector-sdk'
 import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
-import { FolderCatalog } from '../catalog/folder-catalog.js'
 import { connectorTypes } from '../config/definition-schema.js'
+import { DefinitionFolder } from '../definitions/folder.js'
 import { manifest } from '../manifest.js'
 import { connectorRoutes, summaryOf } from './connector-routes.js'
 import { forwardedRoutes } from './forwarded-routes.js'
@@ -33,7 +33,7 @@ function statsOf({ fleet, metrics }: Api): object {
 }
 
 export function createApp(api: Api, loopback: boolean): Hono {
-  const { settings, catalog, metrics, secrets } = api
+  const { settings, definitions, metrics, secrets } = api
   const app = new Hono({ strict: false })
   if (settings.http.cors.enabled) app.use(crossOrigin(settings.http))
   app.use(guard(settings.http, loopback))
@@ -50,9 +50,9 @@ export function createApp(api: Api, loopback: boolean): Hono {
   }
   for (const type of connectorTypes) {
     const configs =
-      catalog instanceof FolderCatalog
-        ? versionRoutes(api, catalog, type)
-        : forwardedRoutes(api, catalog, type)
+      definitions instanceof DefinitionFolder
+        ? versionRoutes(api, definitions, type)
+        : forwardedRoutes(api, definitions, type)
     app.route(`/${type}s`, connectorRoutes(api, type)).route(`/${type}s`, configs)
   }
 

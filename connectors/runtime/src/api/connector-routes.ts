@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono'
-import { type Entry, type Identity, nameOf } from '../catalog/catalog.js'
 import type { ConnectorType } from '../config/definition-schema.js'
+import { type Entry, type Identity, nameOf } from '../definitions/entry.js'
 import { type Member, prepare } from '../running/fleet.js'
 import { type Api, answer, badRequest, noSuch } from './shared.js'
 
@@ -12,13 +12,13 @@ export function summaryOf({ id, definition, run }: Member): object {
 
 /** What runs now, and the route that changes it. */
 export function connectorRoutes(api: Api, type: ConnectorType): Hono {
-  const { fleet, planner, catalog } = api
+  const { fleet, planner, definitions } = api
   const identityOf = ({ req }: Context): Identity => ({ type, key: req.param('key') ?? '' })
   const memberOf = (context: Context): Member =>
     fleet.find(identityOf(context)) ?? noSuch(identityOf(context))
 
   async function activeEntry(identity: Identity): Promise<Entry> {
-    const entries = await catalog.entries().catch(badRequest)
+    const entries = await definitions.entries().catch(badRequest)
     return (
       entries.find((entry) => entry.active && nameOf(entry) === nameOf(identity)) ??
       noSuch(identity)

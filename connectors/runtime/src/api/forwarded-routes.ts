@@ -1,15 +1,15 @@
 import { isJsonObject, type Json, messageOf } from '@picomq/connector-sdk'
 import { type Context, Hono } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
-import { entryOf } from '../catalog/catalog.js'
-import type { RemoteCatalog } from '../catalog/remote-catalog.js'
 import type { ConnectorType } from '../config/definition-schema.js'
+import { entryOf } from '../definitions/entry.js'
+import type { DefinitionService } from '../definitions/remote.js'
 import { type Api, answer, refuse, textOf } from './shared.js'
 
 /** Hands the `configs` routes to the service that holds the definitions, and hides its secrets. */
 export function forwardedRoutes(
   { planner }: Api,
-  { client }: RemoteCatalog,
+  { client }: DefinitionService,
   type: ConnectorType,
 ): Hono {
   async function shown(value: Json | undefined, key: string): Promise<unknown> {

@@ -1,17 +1,21 @@
 import { type Json, stringifyJson } from '@picomq/connector-sdk'
 import { type Context, Hono } from 'hono'
 import pLimit from 'p-limit'
-import { type Entry, entryOf } from '../catalog/catalog.js'
-import type { FolderCatalog } from '../catalog/folder-catalog.js'
 import type { ConnectorType } from '../config/definition-schema.js'
 import { mask } from '../config/secrets.js'
+import { type Entry, entryOf } from '../definitions/entry.js'
+import type { DefinitionFolder } from '../definitions/folder.js'
 import { type Api, answer, badRequest, bodyOf, noSuch, refuse } from './shared.js'
 
 /** Sinks and sources share the file of active versions. */
 const oneAtATime = pLimit(1)
 
 /** The versions of each definition, kept in the folder. */
-export function versionRoutes({ planner }: Api, catalog: FolderCatalog, type: ConnectorType): Hono {
+export function versionRoutes(
+  { planner }: Api,
+  definitions: DefinitionFolder,
+  type: ConnectorType,
+): Hono {
   const keyOf = ({ req }: Context): string => req.param('key') ?? ''
   const shown = async (entry: Entry): Promise<object> => ({
     ...(await planner.show(entry)),
@@ -19,7 +23,7 @@ export function versionRoutes({ planner }: Api, catalog: FolderCatalog, type: Co
   })
 
   async function anyVersions(context: Context): Promise<Entry[]> {
-    const own = (await catalog.entries()).filter(
+    const own = (await definitions.entries()).filter(
       (entry) => entry.type === type && entry.key === keyOf(context),
     )
     return own.sort((a, b) => a.version - b.version)
@@ -59,8 +63,8 @@ export function versionRoutes({ planner }: Api, catalog: FolderCatalog, type: Co
       await planner.plan(entry).catch(badRequest)
       // Otherwise the new version, being the highest, would take over at the next start.
       const active = earlier.find((each) => each.active)
-      await catalog.activate(active ?? entry)
-      await catalog.add(entry)
+      await definitions.activate(active ?? entry)
+      await definitions.add(entry)
       return { ...entry, active: active === undefined }
     })
   }
@@ -75,14 +79,14 @@ export function versionRoutes({ planner }: Api, catalog: FolderCatalog, type: Co
     .post('/:key/configs', async (context) => answer(context, await shown(await add(context)), 201))
     .put('/:key/configs/active', async (context) => {
       const body = await bodyOf(context)
-      await oneAtATime(async () => catalog.activate(await version(context, body.version)))
+      await oneAtATime(async () => definitions.activate(await version(context, body.version)))
       return context.body(null, 204)
     })
     .delete('/:key/configs', (context) =>
       oneAtATime(async () => {
         const entry = await version(context, context.req.query('version'))
         if (entry.active) refuse(409, `version ${entry.version} is active; activate another first`)
-        await catalog.remove(entry)
+        await definitions.remove(entry)
         return context.body(null, 204)
       }),
     )

@@ -1,7 +1,7 @@
 import { isJsonObject } from '@picomq/connector-sdk'
 import type { Table } from './files.js'
 
-/** Keys that files written for Kafka-based connector runtimes have, and that mean nothing here. */
+/** Keys that files written for the Rust PicoMQ's connectors have, and that mean nothing here. */
 const ignored = [
   'kafka',
   'properties',

@@ -1,5 +1,5 @@
 import { FatalError, parseSettings, setting, z } from '@picomq/connector-sdk'
-import type { Entry } from '../catalog/catalog.js'
+import type { Entry } from '../definitions/entry.js'
 import { type BodyCodec, bodyCodec } from '../formats/body.js'
 import { buildTransforms, type Pipeline, parseTransforms } from '../transforms/pipeline.js'
 import { type Definition, definitionSchemas } from './definition-schema.js'

@@ -2,9 +2,9 @@ import { inspect } from 'node:util'
 import type { LogFields, LogLevel } from '@picomq/common'
 import { createLogger } from '@picomq/common/stderr-logger'
 import { type Log, messageOf } from '@picomq/connector-sdk'
-import type { Identity } from '../catalog/catalog.js'
 import type { Secrets } from '../config/secrets.js'
 import type { Settings } from '../config/settings-schema.js'
+import type { Identity } from '../definitions/entry.js'
 import type { Telemetry } from './telemetry.js'
 
 export interface Logs {

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
-import type { Identity } from '../catalog/catalog.js'
 import { type ConnectorType, connectorTypes } from '../config/definition-schema.js'
+import type { Identity } from '../definitions/entry.js'
 import type { Telemetry } from './telemetry.js'
 
 const counted = {

@@ -1,5 +1,5 @@
 import { type Context, type Log, messageOf, pause } from '@picomq/connector-sdk'
-import { nameOf } from '../catalog/catalog.js'
+import { nameOf } from '../definitions/entry.js'
 import { runSink } from '../sink/run-sink.js'
 import { runSource } from '../source/run-source.js'
 import { ConnectorState } from '../state/connector-state.js'

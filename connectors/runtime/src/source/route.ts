@@ -3,14 +3,13 @@ import {
   isJsonObject,
   type Payload,
   RejectedError,
+  type SinkRecord,
   setting,
   utf8,
   z,
 } from '@picomq/connector-sdk'
 import { topicNameOf } from '@picomq/protocol'
-import type { Outgoing } from '../topics/appender.js'
-import { bucketOf } from '../topics/murmur2.js'
-import { topicSchema } from '../topics/names.js'
+import { bucketOf, topicSchema } from '../topics/names.js'
 
 const nameLengthMax = 249
 const needs = {
@@ -59,6 +58,8 @@ export const routeSchema = z
 
 export type Route = z.output<typeof routeTableSchema>
 
+type Keyed = Pick<SinkRecord, 'key' | 'headers'>
+
 function fieldAt(payload: Payload, path: string): Uint8Array | undefined {
   let value: unknown = payload
   for (const step of path.split('.')) {
@@ -71,7 +72,7 @@ function fieldAt(payload: Payload, path: string): Uint8Array | undefined {
   return usable ? Buffer.from(String(value)) : undefined
 }
 
-function routedValue(route: Route, record: Outgoing, payload: Payload): string | undefined {
+function routedValue(route: Route, record: Keyed, payload: Payload): string | undefined {
   const { strategy, path, header, buckets = 1 } = route
   const uses = (kind: Route['strategy']): boolean => strategy === kind || strategy === 'hash'
   let bytes: Uint8Array | null | undefined = record.key
@@ -84,7 +85,7 @@ function routedValue(route: Route, record: Outgoing, payload: Payload): string |
 }
 
 /** The HTTP name of the record's topic. `payload` is its body before encoding. */
-export function topicFor(route: Route, record: Outgoing, payload: Payload): string {
+export function topicFor(route: Route, record: Keyed, payload: Payload): string {
   if (route.strategy === 'static') return route.name as string
   const value = routedValue(route, record, payload)
   const template = route.template.trim().replace(/^\//, '').replaceAll('/', '.')

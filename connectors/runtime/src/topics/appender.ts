@@ -10,8 +10,7 @@ import {
 } from '@picomq/connector-sdk'
 import type { Run } from '../running/run.js'
 import { findTopic, isKind } from './client.js'
-import { bucketOf } from './murmur2.js'
-import { shownName } from './names.js'
+import { bucketOf, shownName } from './names.js'
 
 export interface Outgoing {
   readonly key: Uint8Array | null

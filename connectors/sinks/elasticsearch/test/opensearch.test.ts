@@ -1,8 +1,6 @@
-// The server is slow to start, so the sink's and the source's tests share one.
 import { parseJson, stringifyJson } from '@picomq/connector-sdk'
 import { missing, startOpensearch } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe } from 'vitest'
-import { describeSource } from '../../../sources/elasticsearch/test/source-suite.js'
 import { describeSink } from './sink-suite.js'
 
 describe.skipIf(missing('opensearch'))('on OpenSearch', () => {
@@ -21,5 +19,4 @@ describe.skipIf(missing('opensearch'))('on OpenSearch', () => {
   afterAll(() => server.stop())
 
   describe('the Elasticsearch sink', () => describeSink(server))
-  describe('the Elasticsearch source', () => describeSource(server))
 })

@@ -6,7 +6,7 @@ import { stringify } from 'smol-toml'
 import { all } from '../config/all.js'
 import { naming, readToml } from '../config/files.js'
 import { replaceFile } from '../state/replace-file.js'
-import { type Catalog, type Entry, entryOf, nameOf } from './catalog.js'
+import { type Entry, entryOf, nameOf } from './entry.js'
 
 const pinsSchema = z.object({
   format: z.literal(1, 'is not 1, so a newer pico-connectors wrote this file'),
@@ -14,7 +14,7 @@ const pinsSchema = z.object({
 })
 
 /** A folder with a TOML file for each definition, and a hidden one that pins active versions. */
-export class FolderCatalog implements Catalog {
+export class DefinitionFolder {
   readonly #folder: string
   readonly #pinsFile: string
 
@@ -23,6 +23,7 @@ export class FolderCatalog implements Catalog {
     this.#pinsFile = join(folder, '.active.toml')
   }
 
+  /** Reads them afresh. One entry of each connector is active. */
   async entries(): Promise<Entry[]> {
     const names = await readdir(this.#folder).catch((cause) => {
       throw new FatalError(`connectors.config_dir: ${messageOf(cause)}`, { cause })

@@ -16,12 +16,6 @@ export interface Entry extends Identity {
   readonly table: Table
 }
 
-/** Where definitions are kept. */
-export interface Catalog {
-  /** Reads them afresh. One entry of each connector is active. */
-  entries(): Promise<Entry[]>
-}
-
 export function entryOf(table: Table, origin: string): Entry {
   const { type, key, version } = table
   return { ...parseSettings(identitySchema, { type, key, version }), active: true, origin, table }

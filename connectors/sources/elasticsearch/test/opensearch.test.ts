@@ -1,17 +1,26 @@
-// Run by the Elasticsearch sink's opensearch.test.ts, which starts the server.
-import { createServer } from 'node:http'
 import { FatalError, stringifyJson, TransientError } from '@picomq/connector-sdk'
 import { drain, openConnector, rows, sourceContract } from '@picomq/harness-connector-contract'
-import { listenOnLoopback } from '@picomq/harness-services'
-import { expect, onTestFinished, test } from 'vitest'
+import { missing, startOpensearch, startStandIn } from '@picomq/harness-services'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import definition from '../src/index.js'
 
-export function describeSource(server) {
+describe.skipIf(missing('opensearch'))('the Elasticsearch source, on OpenSearch', () => {
+  const server = {}
   let indexCount = 0
+  beforeAll(async () => void Object.assign(server, await startOpensearch()), 310_000)
+  afterAll(() => server.stop())
+
+  async function call(method, path, body) {
+    const headers = { 'content-type': 'application/json' }
+    const text = typeof body === 'object' ? stringifyJson(body) : body
+    const response = await fetch(server.url + path, { method, headers, body: text })
+    if (!response.ok) throw new Error(await response.text())
+    return response.json()
+  }
 
   async function newIndex(type = 'date') {
     const index = `source-${++indexCount}`
-    await server.call('PUT', `/${index}`, { mappings: { properties: { '@timestamp': { type } } } })
+    await call('PUT', `/${index}`, { mappings: { properties: { '@timestamp': { type } } } })
     const settings = (port = server.port) => ({
       url: `http://127.0.0.1:${port}`,
       index,
@@ -24,7 +33,7 @@ export function describeSource(server) {
         { ...row, '@timestamp': timeOf(row) },
       ])
       const body = `${lines.map(stringifyJson).join('\n')}\n`
-      expect(await server.call('POST', `/${index}/_bulk?refresh`, body)).toMatchObject({
+      expect(await call('POST', `/${index}/_bulk?refresh`, body)).toMatchObject({
         errors: false,
       })
     }
@@ -69,10 +78,10 @@ export function describeSource(server) {
     '%j fails the search',
     async (fault) => {
       const answer = { timed_out: false, _shards: { failed: 0 }, hits: { hits: [] }, ...fault }
-      const front = createServer((_, response) => response.end(JSON.stringify(answer)))
-      onTestFinished(() => front.close().closeAllConnections())
-      const url = `http://127.0.0.1:${await listenOnLoopback(front)}`
+      const front = await startStandIn(() => [200, answer])
+      onTestFinished(front.stop)
+      const { url } = front
       await expect(openConnector(definition, { url, index: 'any' })).rejects.toThrow(TransientError)
     },
   )
-}
+})

@@ -2,12 +2,12 @@ import { HttpClient, retry } from '@picomq/connector-sdk'
 import { connectorTypes } from '../config/definition-schema.js'
 import { naming, type Table } from '../config/files.js'
 import { tableOf } from '../config/json-table.js'
-import { type Catalog, type Entry, entryOf } from './catalog.js'
+import { type Entry, entryOf } from './entry.js'
 
 const policy = { attempts: 5, delayMs: 200, delayMsMax: 5000 }
 
 /** A service that holds the definitions, and knows which are active. */
-export class RemoteCatalog implements Catalog {
+export class DefinitionService {
   readonly client: HttpClient
 
   constructor(url: string, headers: Record<string, string> | undefined) {
