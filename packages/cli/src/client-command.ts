@@ -1,4 +1,4 @@
-import { type Connection, connect, type RetryOptions } from '@picomq/client'
+import { type Admin, type Connection, connect, type RetryOptions } from '@picomq/client'
 import { PicoCommand } from './command.js'
 import { globalFlags } from './global-flags.js'
 import { type GlobalFlags, resolveTarget } from './target.js'
@@ -19,10 +19,9 @@ export abstract class ClientCommand extends PicoCommand {
     return connect(protocol, endpoints, { token, http2, ca, retry: this.#retry() })
   }
 
-  /** For `request` calls to the admin listener. */
-  protected connectAdmin(flags: GlobalFlags): Connection {
+  protected admin(flags: GlobalFlags): Admin {
     const { adminEndpoints, token, ca } = resolveTarget(flags)
-    return connect('pico', adminEndpoints, { token, ca, retry: this.#retry() })
+    return connect('pico', adminEndpoints, { token, ca, retry: this.#retry() }).admin
   }
 
   #retry(): RetryOptions {

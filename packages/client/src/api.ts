@@ -1,5 +1,12 @@
 // What both entries export. They differ only in how `connect` reaches the network.
-export type { ClusterReport, NodeReport, PendingTransfer, StreamReport } from '@picomq/protocol'
+export type {
+  ClusterReport,
+  NodeReport,
+  PendingTransfer,
+  StreamReport,
+  TokenReport,
+} from '@picomq/protocol'
+export type { Admin } from './admin.js'
 export type { Connection } from './connection.js'
 export { ClientError, type ErrorFacts, type ErrorKind } from './errors.js'
 export type { Group } from './groups/group.js'

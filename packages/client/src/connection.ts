@@ -1,4 +1,5 @@
 import { encodeUtf8, parseJson, pathOf } from '@picomq/protocol'
+import { Admin } from './admin.js'
 import type { Dialect } from './dialects/dialect.js'
 import { dsDialect } from './dialects/durable-streams.js'
 import { picoDialect } from './dialects/pico.js'
@@ -39,6 +40,8 @@ interface WireListing {
 /** A cluster, as one caller reaches it. Lists, settings and schemas use the Pico routes always. */
 export class Connection {
   readonly protocol: Protocol
+  /** For a connection to the admin listener. */
+  readonly admin = new Admin(this)
   readonly #http: Requester
   readonly #dialect: Dialect
 

@@ -123,3 +123,9 @@ export interface RequestOptions extends CallOptions {
   /** In place of the connection's own. */
   readonly timeoutMs?: number
 }
+
+/** What the admin API and groups need of a connection. */
+export interface JsonCalls {
+  readonly protocol: Protocol
+  request<T>(method: string, path: string, options?: RequestOptions): Promise<T>
+}

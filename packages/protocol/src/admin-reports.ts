@@ -47,3 +47,17 @@ export interface StreamReport {
   /** The node that it is moving to. */
   readonly pendingTransfer: number | null
 }
+
+type Matchers = readonly { readonly exact?: string; readonly prefix?: string }[]
+
+export interface TokenReport {
+  readonly id: string
+  readonly createdAtMs: number
+  readonly scope: Partial<Record<'streams' | 'tokens' | 'consumerGroups', Matchers>> & {
+    readonly groups?: Record<string, Record<string, boolean>>
+    readonly ops?: readonly string[]
+    readonly audiences?: readonly string[]
+    readonly expiresAtMs?: number
+    readonly autoPrefixStreams?: boolean
+  }
+}

@@ -28,3 +28,9 @@ export async function getText(path: 'metrics' | 'ready', signal: AbortSignal): P
   const answer: { error?: string } = await response.json().catch(() => ({}))
   throw new ClientError('server', answer.error ?? `the node answered ${status}`, { status })
 }
+
+export async function getReadiness(
+  signal: AbortSignal,
+): Promise<{ ready: boolean; fenced: boolean; nodeId: number }> {
+  return JSON.parse(await getText('ready', signal))
+}

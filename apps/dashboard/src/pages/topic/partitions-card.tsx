@@ -1,6 +1,6 @@
 import type { StreamReport } from '@picomq/client'
 import type { VNode } from 'preact'
-import { getNodes, getPlacement, transfer } from '../../api/admin.js'
+import { pico } from '../../api/connection.js'
 import { type Extent, getExtent, type PartitionRef } from '../../api/records.js'
 import { formatCount } from '../../lib/format.js'
 import { linkTo } from '../../lib/route.js'
@@ -21,9 +21,10 @@ interface Row extends PartitionRef {
 }
 
 async function rowOf(ref: PartitionRef, signal: AbortSignal): Promise<Row> {
+  const { admin } = pico()
   const [extent, placement] = await Promise.all([
     getExtent(ref, signal).catch(() => undefined),
-    getPlacement(ref.name, ref.partition, signal).catch(() => undefined),
+    admin.stream(ref.name, { partition: ref.partition, signal }).catch(() => undefined),
   ])
   return { ...ref, extent, placement }
 }
@@ -52,7 +53,9 @@ export function PartitionsCard({ topic, partition, changes, onChange }: Partitio
     [first, length, changes],
     3000,
   )
-  const { data: nodes = [] } = useQuery((signal) => getNodes(signal).catch(() => []), [], 10_000)
+  const { admin } = pico()
+  const { data } = useQuery((signal) => admin.nodes({ signal }).catch(() => undefined), [], 10_000)
+  const nodes = data?.nodes ?? []
 
   const move = (row: Row): VNode | null => {
     const others = nodes.filter(
@@ -66,7 +69,9 @@ export function PartitionsCard({ topic, partition, changes, onChange }: Partitio
         name={`Move partition ${row.partition}`}
         title={`Move partition ${row.partition}`}
         verb="Move"
-        onSubmit={(field) => transfer({ ...stream, toNode: Number(field('node')) }).then(onChange)}
+        onSubmit={(field) =>
+          admin.transfer({ ...stream, toNode: Number(field('node')) }).then(onChange)
+        }
       >
         <Field label="To node" hint="Appends wait for a moment while it moves.">
           <select name="node">

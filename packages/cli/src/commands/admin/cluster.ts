@@ -1,4 +1,3 @@
-import type { ClusterReport } from '@picomq/client'
 import { ClientCommand } from '../../client-command.js'
 import { jsonFlag } from '../../flags.js'
 import { formatTable } from '../../table.js'
@@ -9,7 +8,7 @@ export default class AdminCluster extends ClientCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AdminCluster)
-    const cluster = await this.connectAdmin(flags).request<ClusterReport>('GET', '/admin/cluster')
+    const cluster = await this.admin(flags).cluster()
     if (flags.json) return this.printJson(cluster)
     this.print(
       formatTable([

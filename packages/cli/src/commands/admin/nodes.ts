@@ -1,4 +1,3 @@
-import type { NodeReport } from '@picomq/client'
 import { ClientCommand } from '../../client-command.js'
 import { jsonFlag } from '../../flags.js'
 import { formatTable } from '../../table.js'
@@ -9,10 +8,7 @@ export default class AdminNodes extends ClientCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AdminNodes)
-    const answer = await this.connectAdmin(flags).request<{ nodes: NodeReport[] }>(
-      'GET',
-      '/admin/nodes',
-    )
+    const answer = await this.admin(flags).nodes()
     if (flags.json) return this.printJson(answer)
     const rows = answer.nodes.map((node) => [
       node.nodeId,

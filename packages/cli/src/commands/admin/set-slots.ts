@@ -16,10 +16,7 @@ export default class AdminSetSlots extends ClientCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AdminSetSlots)
     const { slots } = flags
-    const answer = await this.connectAdmin(flags).request('POST', `/admin/nodes/${args.node}`, {
-      json: { slots },
-      idempotent: true,
-    })
+    const answer = await this.admin(flags).setSlots(args.node, slots)
     if (flags.json) this.printJson(answer)
     else if (slots === 0)
       this.note(`Node ${args.node} is draining; follow it with pico admin nodes`)

@@ -1,4 +1,3 @@
-import { inspectStream } from '../../admin/stream.js'
 import { ClientCommand } from '../../client-command.js'
 import { jsonFlag, partitionFlag, topicArg } from '../../flags.js'
 import { formatTable } from '../../table.js'
@@ -10,7 +9,7 @@ export default class AdminStream extends ClientCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AdminStream)
-    const stream = await inspectStream(this.connectAdmin(flags), args.topic, flags.partition)
+    const stream = await this.admin(flags).stream(args.topic, { partition: flags.partition })
     if (flags.json) return this.printJson(stream)
     this.print(
       formatTable([

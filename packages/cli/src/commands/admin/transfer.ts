@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Flags } from '@oclif/core'
-import { inspectStream } from '../../admin/stream.js'
 import { ClientCommand } from '../../client-command.js'
 import { jsonFlag, partitionFlag, topicArg, wholeFlag } from '../../flags.js'
 
@@ -21,12 +20,8 @@ export default class AdminTransfer extends ClientCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AdminTransfer)
     const { partition, 'to-node': toNode } = flags
-    const admin = this.connectAdmin(flags)
-    const move = { stream: args.topic, partition, toNode }
-    const accepted = await admin.request('POST', '/admin/transfer', {
-      json: move,
-      idempotent: true,
-    })
+    const admin = this.admin(flags)
+    const accepted = await admin.transfer({ stream: args.topic, partition, toNode })
     if (!flags.wait) {
       return flags.json
         ? this.printJson(accepted)
@@ -34,10 +29,10 @@ export default class AdminTransfer extends ClientCommand {
     }
 
     const deadlineMs = performance.now() + waitMaxSec * 1000
-    let stream = await inspectStream(admin, args.topic, partition)
+    let stream = await admin.stream(args.topic, { partition })
     while (stream.pendingTransfer !== null && performance.now() < deadlineMs) {
       await sleep(pollMs)
-      stream = await inspectStream(admin, args.topic, partition)
+      stream = await admin.stream(args.topic, { partition })
     }
     if (stream.ownerNodeId !== toNode) {
       throw new Error(`${args.topic} has not reached node ${toNode}; see pico admin nodes`)

@@ -43,12 +43,7 @@ export default class TokenIssue extends ClientCommand {
     }
     const scope = flags.scope === undefined ? scopeOf(flags) : await readScope(flags.scope)
     if (flags['expires-in'] !== undefined) scope.expiresAtMs = Date.now() + flags['expires-in']
-    const json = { id: args.id, scope }
-    const issued = await this.connectAdmin(flags).request<{ token: string }>(
-      'POST',
-      '/admin/tokens',
-      { json },
-    )
+    const issued = await this.admin(flags).issueToken(args.id, scope)
     if (flags.json) this.printJson(issued)
     else this.print(issued.token)
   }

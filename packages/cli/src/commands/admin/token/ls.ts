@@ -1,23 +1,8 @@
 import { Flags } from '@oclif/core'
+import type { TokenReport } from '@picomq/client'
 import { ClientCommand } from '../../../client-command.js'
 import { jsonFlag } from '../../../flags.js'
 import { type Cell, formatTable } from '../../../table.js'
-
-interface ListedToken {
-  readonly id: string
-  readonly scope: {
-    readonly streams?: readonly { exact?: string; prefix?: string }[]
-    readonly groups?: Record<string, Record<string, boolean>>
-    readonly ops?: readonly string[]
-    readonly audiences?: readonly string[]
-    readonly expiresAtMs?: number
-  }
-}
-
-interface TokenPage {
-  readonly tokens: readonly ListedToken[]
-  readonly next: string | null
-}
 
 export default class TokenLs extends ClientCommand {
   static override summary = 'List the tokens, without their secrets'
@@ -28,14 +13,12 @@ export default class TokenLs extends ClientCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(TokenLs)
-    const admin = this.connectAdmin(flags)
-    const query = { prefix: flags.prefix, start_after: '' }
-    const tokens: ListedToken[] = []
-    for (;;) {
-      const page = await admin.request<TokenPage>('GET', '/admin/tokens', { query })
+    const admin = this.admin(flags)
+    const tokens: TokenReport[] = []
+    for (let startAfter: string | null = ''; startAfter !== null; ) {
+      const page = await admin.tokens({ prefix: flags.prefix, startAfter })
       tokens.push(...page.tokens)
-      if (page.next === null) break
-      query.start_after = page.next
+      startAfter = page.next
     }
     if (flags.json) return this.printJson({ tokens })
     const titles = ['ID', 'EXPIRES', 'AUDIENCES', 'TOPICS', 'RIGHTS']
@@ -43,7 +26,7 @@ export default class TokenLs extends ClientCommand {
   }
 }
 
-function rowOf({ id, scope }: ListedToken): Cell[] {
+function rowOf({ id, scope }: TokenReport): Cell[] {
   const cells = Object.entries(scope.groups ?? {}).flatMap(([access, modes]) =>
     Object.keys(modes).flatMap((mode) => (modes[mode] ? [`${access}:${mode}`] : [])),
   )

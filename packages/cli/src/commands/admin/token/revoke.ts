@@ -10,7 +10,7 @@ export default class TokenRevoke extends ClientCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(TokenRevoke)
-    await this.connectAdmin(flags).request('DELETE', `/admin/tokens/${encodeURIComponent(args.id)}`)
+    await this.admin(flags).revokeToken(args.id)
     if (flags.json) this.printJson({ id: args.id, revoked: true })
     else this.note(`Revoked the token "${args.id}"`)
   }

@@ -1,0 +1,57 @@
+import {
+  type ClusterReport,
+  type NodeReport,
+  type PendingTransfer,
+  pathOf,
+  type StreamReport,
+  type TokenReport,
+} from '@picomq/protocol'
+import { topicNameOf } from './inputs.js'
+import type { CallOptions, JsonCalls, ListOptions, PartitionOptions } from './options.js'
+
+/** The admin API, through a connection to a node's admin listener. */
+export class Admin {
+  readonly #calls: JsonCalls
+
+  constructor(calls: JsonCalls) {
+    this.#calls = calls
+  }
+
+  cluster({ signal }: CallOptions = {}): Promise<ClusterReport> {
+    return this.#calls.request('GET', '/admin/cluster', { signal })
+  }
+
+  nodes({ signal }: CallOptions = {}): Promise<{ nodes: NodeReport[] }> {
+    return this.#calls.request('GET', '/admin/nodes', { signal })
+  }
+
+  /** With 0 slots the node hands its streams over. */
+  setSlots(nodeId: number, slots: number): Promise<{ nodeId: number; slots: number }> {
+    const options = { json: { slots }, idempotent: true }
+    return this.#calls.request('POST', `/admin/nodes/${nodeId}`, options)
+  }
+
+  stream(name: string, { partition, signal }: PartitionOptions = {}): Promise<StreamReport> {
+    const path = `/admin/streams${pathOf(topicNameOf(name))}`
+    return this.#calls.request('GET', path, { query: { partition }, signal })
+  }
+
+  /** The move is done when the stream's `pendingTransfer` is `null`. */
+  transfer(move: { stream: string; partition?: number; toNode: number }): Promise<PendingTransfer> {
+    return this.#calls.request('POST', '/admin/transfer', { json: move, idempotent: true })
+  }
+
+  tokens(options: ListOptions = {}): Promise<{ tokens: TokenReport[]; next: string | null }> {
+    const { prefix, limit, startAfter, signal } = options
+    const query = { prefix, limit, start_after: startAfter }
+    return this.#calls.request('GET', '/admin/tokens', { query, signal })
+  }
+
+  issueToken(id: string, scope: TokenReport['scope']): Promise<{ id: string; token: string }> {
+    return this.#calls.request('POST', '/admin/tokens', { json: { id, scope } })
+  }
+
+  revokeToken(id: string): Promise<void> {
+    return this.#calls.request('DELETE', `/admin/tokens/${encodeURIComponent(id)}`)
+  }
+}
