@@ -917,9 +917,6 @@ importers:
 
   packages/http:
     dependencies:
-      '@hono/node-server':
-        specifier: ^2.1.13
-        version: 2.1.13(hono@4.13.28)
       '@picomq/auth':
         specifier: workspace:*
         version: link:../auth
@@ -938,6 +935,9 @@ importers:
       lru-cache:
         specifier: ^11.6.6
         version: 11.6.6
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
     devDependencies:
       '@picomq/harness-services':
         specifier: workspace:*

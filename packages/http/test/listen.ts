@@ -1,7 +1,7 @@
 import { silentLogger } from '@picomq/common'
 import { fullGrant } from '@picomq/server'
 import { onTestFinished } from 'vitest'
-import { bindHttp, createStreamHandler } from '../src/index.js'
+import { App, bindHttp } from '../src/index.js'
 
 /** A listener on a free port, closed when the test ends. */
 export async function listen(handler, options = {}) {
@@ -12,29 +12,30 @@ export async function listen(handler, options = {}) {
 }
 
 /** The stream handler in front of a stand-in for the node, whose sessions have these methods. */
-export function listenWith(session, { gateway, ...options } = {}) {
-  return listen(
-    createStreamHandler({
-      gateway: {
-        authRequired: false,
-        authenticate: () => ({
-          grant: fullGrant,
-          admit() {},
-          messageOf: (error) => error.message,
-          ...session,
-        }),
-        nodes: () => [{ nodeId: 2 }],
-        stopping: new AbortController().signal,
-        ...gateway,
-      },
-      logger: silentLogger,
-      protocol: 'pico',
-      routing: 'redirect',
-      longPollTimeoutMs: 60_000,
-      sseMaxDurationMs: 60_000,
-      maxRequestBytes: 1024 * 1024,
-      maxChunkBytes: 64 * 1024,
-      ...options,
-    }),
-  )
+export function listenWith(session, { gateway, routing = 'redirect', ...options } = {}) {
+  const app = new App({
+    authRequired: false,
+    logger: silentLogger,
+    protocol: 'pico',
+    longPollTimeoutMs: 60_000,
+    sseMaxDurationMs: 60_000,
+    maxRequestBytes: 1024 * 1024,
+    maxChunkBytes: 64 * 1024,
+    ...options,
+  })
+  app.start({
+    gateway: {
+      authRequired: false,
+      authenticate: () => ({
+        grant: fullGrant,
+        admit() {},
+        messageOf: (error) => error.message,
+        ...session,
+      }),
+      nodes: () => [{ nodeId: 2 }],
+      stopping: new AbortController().signal,
+      ...gateway,
+    },
+  })
+  return listen(app.streams({ loopback: true }, routing))
 }

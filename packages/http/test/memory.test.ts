@@ -3,9 +3,9 @@ import { get, request } from 'node:http'
 import { connect as connectHttp2 } from 'node:http2'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
-import { ByteBudget } from '../src/core/byte-budget.js'
-import { Outbox } from '../src/core/outbox.js'
-import { RequestBody } from '../src/core/request-body.js'
+import { ByteBudget } from '../src/exchange/byte-budget.js'
+import { Outbox } from '../src/exchange/outbox.js'
+import { RequestBody } from '../src/exchange/request-body.js'
 import { listen } from './listen.js'
 
 const mib = 1024 * 1024

@@ -1,18 +1,13 @@
 import { hostname } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { type Logger, messageOf, sleep, systemClock } from '@picomq/common'
-import {
-  bindHttp,
-  createStreamHandler,
-  type HttpListener,
-  type StreamHandlerOptions,
-} from '@picomq/http'
+import { bindHttp, type HttpListener } from '@picomq/http'
 import { type ObjectStore, openStore } from '@picomq/s3stream'
 import { Service, type ServiceOptions } from '@picomq/server'
 import { openMetadata } from '@picomq/sql'
-import { serveAdmin } from './admin.js'
 import { bootstrapTokenOf, startAuth } from './auth.js'
 import { checkSettings } from './check-settings.js'
+import { createApp } from './http.js'
 import { openKafka } from './kafka.js'
 import type { Settings } from './settings/index.js'
 import { engineOptionsOf, newId, openWal } from './storage.js'
@@ -93,7 +88,9 @@ async function assemble(
   const admin = settings['no-admin'] ? undefined : await bind('admin-listen')
   const kafka = await openKafka(settings, { logger, tls, observe: metrics?.traffic.observeKafka })
   if (kafka) own(kafka)
-  const attachAdmin = admin && serveAdmin(admin, settings, logger)
+  const app = createApp(settings, logger, metrics?.traffic)
+  streams.serve(app.streams(streams, settings.routing))
+  admin?.serve(app.admin(admin))
 
   const backend = own(await openMetadata(settings['meta-url']))
   const bucket = await open(settings.storage.uri)
@@ -122,31 +119,14 @@ async function assemble(
     throw error
   })
 
-  const streamOptions: StreamHandlerOptions = {
-    gateway,
-    logger,
-    protocol: settings.protocol,
-    routing: settings.routing,
-    corsOrigins: settings['cors-origin'],
-    allowedHosts: settings['allowed-host'],
-    loopback: streams.loopback,
-    longPollTimeoutMs: settings['long-poll-timeout-sec'],
-    sseMaxDurationMs: settings['sse-max-duration-sec'],
-    maxRequestBytes: settings['max-request-size'],
-    maxChunkBytes: settings['max-chunk-size'],
-    observer: metrics?.traffic.observeHttp,
-    eventsObserver: metrics?.traffic.observeEvents,
-  }
-  streams.serve(createStreamHandler(streamOptions))
-  kafka?.serve(gateway)
   let draining = false
-  if (attachAdmin && metrics) {
-    attachAdmin(streamOptions, {
-      tokens,
-      metrics: metrics.watch(gateway, tokens),
-      health: () => ({ ...gateway.health(), ...(draining && { fault: 'the node is stopping' }) }),
-    })
-  }
+  app.start({
+    gateway,
+    tokens,
+    metrics: metrics?.watch(gateway, tokens) ?? (async () => ''),
+    health: () => ({ ...gateway.health(), ...(draining && { fault: 'the node is stopping' }) }),
+  })
+  kafka?.serve(gateway)
 
   const closeFrontends = async (): Promise<void> => {
     await Promise.all([streams.close(requestGraceMs), kafka?.close(requestGraceMs)])

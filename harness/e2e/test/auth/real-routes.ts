@@ -1,10 +1,9 @@
-import { adminRoutes } from '../../../../packages/http/src/admin/routes.js'
-import { createApp } from '../../../../packages/http/src/router.js'
+import { adminRouter, picoRouter } from '../../../../packages/http/src/routes/index.js'
 
 /** `METHOD pattern` for each route that the listeners' routers hold. */
 export const realRoutes = new Set(
-  [...createApp({ routes: [] }).routes, ...adminRoutes].map(
+  [...picoRouter().routes, ...adminRouter({}, () => undefined).routes]
+    .filter(({ method }) => method !== 'ALL')
     // The registry takes each of its routes with a final slash too.
-    ({ method, path }) => `${method} ${path.replace(/(?<=\/_registry.*)\/$/, '')}`,
-  ),
+    .map(({ method, path }) => `${method} ${path.replace(/(?<=\/_registry.*)\/$/, '')}`),
 )

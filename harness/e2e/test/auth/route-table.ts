@@ -49,7 +49,6 @@ const avro = { json: { schema: '{"type":"fixed","name":"NAME","size":1}' } }
 const level = { json: { compatibility: 'BACKWARD' } }
 const registry = (line, needs, rest = subject) =>
   pico(line.replace(' ', ' /_registry'), needs, rest)
-const namedSchema = { route: '/_pico/_schemas/*', anyMethod: true }
 
 export const picoCases = [
   ...topicCases('/_pico', { 'pico-closed': 'true' }),
@@ -82,9 +81,9 @@ export const picoCases = [
     path: '/_groups/NAME/offsets?stream=/NAME',
   }),
 
-  pico('PUT /_schemas/*', ['create'], { ...namedSchema, json: { type: 'object' } }),
-  pico('GET /_schemas/*', ['head'], { ...namedSchema, given: 'schema' }),
-  pico('DELETE /_schemas/*', ['delete'], { ...namedSchema, given: 'schema' }),
+  pico('PUT /_schemas/*', ['create'], { json: { type: 'object' } }),
+  pico('GET /_schemas/*', ['head'], { given: 'schema' }),
+  pico('DELETE /_schemas/*', ['delete'], { given: 'schema' }),
 
   registry('GET ', [], {}),
   registry('GET /schemas/types', [], {}),
@@ -152,17 +151,18 @@ export const adminCases = [
   }),
 ]
 
-/** Routes that only say that there is no such method or route, with a request that reaches each. */
+/** Requests for a method or a route that does not exist. */
 export const fallbacks = [
-  ['/_pico/*', 'PATCH /_pico/a'],
-  ['/_ds/*', 'PATCH /_ds/a'],
-  ['/_pico/_streams/*', 'DELETE /_streams/a'],
-  ['/_pico/_groups', 'DELETE /_groups'],
-  ['/_pico/_groups/:group', 'PUT /_groups/g'],
-  ['/_pico/_groups/:group/members', 'GET /_groups/g/members'],
-  ['/_pico/_groups/:group/members/:member', 'PUT /_groups/g/members/m'],
-  ['/_pico/_groups/:group/members/:member/heartbeat', 'GET /_groups/g/members/m/heartbeat'],
-  ['/_pico/_groups/:group/offsets', 'DELETE /_groups/g/offsets'],
-  ['/_pico/_groups/*', 'GET /_groups/g/other'],
-  ['/_pico/_registry/*', 'GET /_registry/other'],
+  'PATCH /_pico/a',
+  'PATCH /_ds/a',
+  'DELETE /_streams/a',
+  'DELETE /_groups',
+  'PUT /_groups/g',
+  'GET /_groups/g/members',
+  'PUT /_groups/g/members/m',
+  'GET /_groups/g/members/m/heartbeat',
+  'DELETE /_groups/g/offsets',
+  'GET /_groups/g/other',
+  'GET /_registry/other',
+  'POST /_schemas/a',
 ]

@@ -118,7 +118,7 @@ describe.for([
 
 test('a method or route that does not exist is told only to a caller with a token', async () => {
   const requests = [
-    ...fallbacks.map(([, line]) => line.replace(' ', ` ${node.url}`)),
+    ...fallbacks.map((line) => line.replace(' ', ` ${node.url}`)),
     `GET ${node.adminUrl}/admin/other`,
     `PUT ${node.adminUrl}/admin/tokens`,
     `POST ${node.adminUrl}/health`,
@@ -149,13 +149,14 @@ test("only the probes, preflights and the dashboard's files need no token", asyn
 const allCases = [...picoCases, ...dsCases, ...adminCases]
 
 test('the table has every route', () => {
-  const tried = [
-    ...allCases.map(({ method, route, anyMethod }) =>
-      anyMethod ? `ALL ${route}` : `${method.replace('HEAD', 'GET')} ${route}`,
-    ),
-    ...fallbacks.map(([route]) => `ALL ${route}`),
-  ]
-  expect(new Set(tried)).toEqual(realRoutes)
+  const routed = allCases.filter(({ route }) => !/^\/_(pico|ds)\/\*$/.test(route))
+  const declared = [...realRoutes].map((line) => {
+    const [method, route] = line.replace('{.+}', '').split(' ')
+    return operationOf({ method, route })
+  })
+  expect(new Set([...routed.map(operationOf), 'GET /health', 'GET /ready'])).toEqual(
+    new Set(declared),
+  )
 })
 
 test('the OpenAPI document has every Pico and admin route, and no other', () => {

@@ -1,0 +1,108 @@
+import { ByteBudget } from './exchange/byte-budget.js'
+import { Exchange } from './exchange/exchange.js'
+import { Outbox } from './exchange/outbox.js'
+import type { BodyLimits } from './exchange/request-body.js'
+import { below, mounts } from './exchange/target.js'
+import { answerStarting } from './listener/starting.js'
+import type { RequestHandler } from './listener/types.js'
+import { createBrowserGuard } from './middleware/browser-guard.js'
+import { authenticate } from './middleware/credentials.js'
+import { answerFailure, refuse } from './middleware/failures.js'
+import { Relay } from './middleware/relay.js'
+import type { AppOptions, Routing, ServedNode } from './options.js'
+import type { Services } from './records/frontend.js'
+import { isForRecords, serveRecords } from './records/index.js'
+import { keepAliveIntervalMs, Reads } from './records/read/reads.js'
+import { adminRouter, picoRouter } from './routes/index.js'
+import { route } from './routes/router.js'
+
+const requestBytesHeldMax = 128 * 1024 * 1024
+const responseBytesHeldMax = 128 * 1024 * 1024
+const bodyWaitMaxMs = 10_000
+const bodySilenceMaxMs = 30_000
+const readerStallMaxMs = 60_000
+
+/** Everything that a node serves over HTTP. Its listeners share one set of budgets. */
+export class App {
+  readonly #options: AppOptions
+  readonly #bodyLimits: BodyLimits
+  readonly #router = picoRouter()
+  #node: ServedNode | undefined
+  #services: Services | undefined
+
+  constructor(options: AppOptions) {
+    this.#options = options
+    this.#bodyLimits = {
+      bytesMax: options.maxRequestBytes,
+      silenceMaxMs: bodySilenceMaxMs,
+      budget: new ByteBudget({
+        bytesMax: Math.max(requestBytesHeldMax, 2 * options.maxRequestBytes),
+        waitMaxMs: bodyWaitMaxMs,
+      }),
+    }
+  }
+
+  /** Until this is called, only the probes and the dashboard's files are served. */
+  start(node: ServedNode): void {
+    const { gateway } = node
+    const { maxChunkBytes: chunkBytes, longPollTimeoutMs } = this.#options
+    const limits = { chunkBytes, bytesMax: responseBytesHeldMax, stallMaxMs: readerStallMaxMs }
+    const outbox = new Outbox(limits, gateway.stopping)
+    const silenceMaxMs = longPollTimeoutMs + 2 * keepAliveIntervalMs
+    this.#node = node
+    this.#services = {
+      gateway,
+      relay: new Relay({ gateway, outbox, silenceMaxMs }),
+      reads: new Reads({ ...this.#options, gateway }, outbox),
+    }
+  }
+
+  /** Serves the Pico and Durable Streams protocols on a listener. */
+  streams({ loopback }: { loopback: boolean }, routing: Routing): RequestHandler {
+    const { observer, logger, protocol } = this.#options
+    const guard = createBrowserGuard({ ...this.#options, loopback })
+    return async (request, response) => {
+      const services = this.#services
+      if (!services) return answerStarting(request, response)
+      const startedMs = observer ? performance.now() : 0
+      const exchange = new Exchange(request, response, protocol, this.#bodyLimits)
+      try {
+        if (guard(request, response)) return
+        exchange.session = authenticate(services.gateway, exchange)
+        if (isForRecords(exchange)) await serveRecords(exchange, services)
+        else await route(this.#router, exchange, mounts.pico + exchange.path)
+      } catch (error) {
+        await answerFailure(exchange, error, { routing, relay: services.relay, logger })
+      }
+      exchange.releaseBody()
+      observer?.({
+        protocol: exchange.protocol,
+        operation: exchange.operation,
+        status: response.statusCode,
+        durationMs: performance.now() - startedMs,
+        records: exchange.records,
+        bytes: exchange.bytes,
+      })
+    }
+  }
+
+  /** Serves the probes, the dashboard, the admin API and `/_pico` on a listener. */
+  admin({ loopback }: { loopback: boolean }): RequestHandler {
+    const guard = createBrowserGuard({ ...this.#options, loopback })
+    const router = adminRouter(this.#options, () => this.#node)
+    // The dashboard keeps to one origin, so other nodes' streams are relayed.
+    const streams = this.streams({ loopback }, 'proxy')
+    return async (request, response) => {
+      const exchange = new Exchange(request, response, 'pico', this.#bodyLimits)
+      const path = exchange.sentPath()
+      if (this.#node && below(mounts.pico, path)) return streams(request, response)
+      exchange.bareErrors = true
+      try {
+        if (!guard(request, response)) await route(router, exchange, path)
+      } catch (error) {
+        refuse(exchange, error, this.#options.logger)
+      }
+      exchange.releaseBody()
+    }
+  }
+}

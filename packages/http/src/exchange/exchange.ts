@@ -1,0 +1,125 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
+import { PicoError } from '@picomq/common'
+import type { Session } from '@picomq/server'
+import type { NodeRequest, NodeResponse } from '../listener/types.js'
+import { hostOf } from '../middleware/browser-guard.js'
+import { isGone } from './outbox.js'
+import { type BodyLimits, RequestBody } from './request-body.js'
+import { decodePath, escapeHighBytes, type Protocol, parseTarget, withoutOrigin } from './target.js'
+import { type Bounds, wholeNumber } from './values.js'
+
+export type ResponseHeaders = OutgoingHttpHeaders
+
+/** One request and its response, over either version of HTTP. */
+export class Exchange {
+  readonly request: NodeRequest
+  readonly response: NodeResponse
+  readonly method: string
+  readonly protocol: Protocol
+  /** Below the protocol's mount, and still percent-encoded. */
+  readonly path: string
+  readonly search: string
+  /** Set before any route runs. */
+  session!: Session
+  /** An error is sent as `{error: message}`, the form of the admin and schema routes. */
+  bareErrors = false
+
+  // What the observer is told.
+  operation = 'other'
+  records = 0
+  bytes = 0
+
+  readonly #sentUrl: string
+  readonly #body: RequestBody
+  #query: URLSearchParams | undefined
+
+  constructor(request: NodeRequest, response: NodeResponse, root: Protocol, limits: BodyLimits) {
+    this.#sentUrl = request.url ?? '/'
+    const target = parseTarget(this.#sentUrl, root)
+    this.request = request
+    this.response = response
+    this.method = request.method ?? 'GET'
+    this.protocol = target.protocol
+    this.path = target.path
+    this.search = target.search
+    this.#body = new RequestBody(request, limits)
+  }
+
+  /** The name in the path, decoded. The session checks it. */
+  name(): string {
+    return decodePath(this.path)
+  }
+
+  /** The path and query as they were sent, mount included. */
+  target(): string {
+    return escapeHighBytes(withoutOrigin(this.#sentUrl))
+  }
+
+  sentPath(): string {
+    return this.target().split('?', 1)[0] as string
+  }
+
+  /** The URL that the client used, without its query. */
+  url(): string {
+    const secure =
+      'encrypted' in this.request.socket || this.header('x-forwarded-proto') === 'https'
+    return `${secure ? 'https' : 'http'}://${hostOf(this.request) ?? 'localhost'}${this.sentPath()}`
+  }
+
+  /** `name` is in lower case. */
+  header(name: string): string | undefined {
+    return this.request.headers[name] as string | undefined
+  }
+
+  numberHeader(name: string, bounds?: Bounds): number | undefined {
+    const text = this.header(name)
+    return text === undefined ? undefined : wholeNumber(name, text, bounds)
+  }
+
+  queries(name: string): string[] {
+    this.#query ??= new URLSearchParams(escapeHighBytes(this.search))
+    return this.#query.getAll(name)
+  }
+
+  query(name: string): string | undefined {
+    if (this.search === '') return undefined
+    const values = this.queries(name)
+    if (values.length > 1) throw new PicoError('bad_request', `?${name}= is given more than once`)
+    return values[0]
+  }
+
+  numberQuery(name: string, bounds?: Bounds): number | undefined {
+    const text = this.query(name)
+    return text === undefined ? undefined : wholeNumber(`?${name}=`, text, bounds)
+  }
+
+  /** The whole body, within the node's limits and `bytesMax`. It can be asked for again. */
+  body(bytesMax?: number): Promise<Buffer> {
+    return this.#body.read(bytesMax)
+  }
+
+  releaseBody(): void {
+    this.#body.release()
+  }
+
+  /** Writes the status and headers. It takes `headers` for its own. */
+  begin(status: number, headers: ResponseHeaders): void {
+    headers['x-content-type-options'] = 'nosniff'
+    if (isGone(this.response)) this.response.statusCode = status
+    else (this.response as ServerResponse).writeHead(status, headers)
+  }
+
+  send(status: number, headers: ResponseHeaders, body?: Uint8Array): void {
+    const bodiless = status === 204 || status === 304 || this.method === 'HEAD'
+    if (!bodiless) headers['content-length'] = body?.length ?? 0
+    this.begin(status, headers)
+    if (body === undefined || bodiless) this.response.end()
+    else this.response.end(body)
+  }
+
+  sendJson(status: number, value: unknown, headers: ResponseHeaders = {}): void {
+    headers['content-type'] = 'application/json'
+    headers['cache-control'] = 'no-store'
+    this.send(status, headers, Buffer.from(JSON.stringify(value)))
+  }
+}

@@ -1,0 +1,17 @@
+import { named, PicoError } from '@picomq/common'
+import { topicNameOf } from '@picomq/protocol'
+import type { Exchange } from '../exchange/exchange.js'
+
+/** Points someone who asked for Kafka's `/orders.eu` to `/orders/eu`, if they may see that topic. */
+export async function withKafkaHint(exchange: Exchange, missing: PicoError): Promise<PicoError> {
+  const kafkaName = exchange.path.slice(1)
+  const name = kafkaName.includes('.') ? topicNameOf(kafkaName) : undefined
+  if (name === undefined) return missing
+  try {
+    await exchange.session.topic(name)
+  } catch {
+    return missing
+  }
+  const message = named`${missing}; the Kafka topic ${kafkaName} is at ${name}`
+  return new PicoError(missing.code, message, missing.details)
+}

@@ -1,0 +1,73 @@
+import { batchContentTypes, picoHeaders } from '@picomq/protocol'
+import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
+import { badValue, oneOf, wholeNumber } from '../../exchange/values.js'
+import type { Services } from '../frontend.js'
+import { refuseForeignPosition } from '../other-protocol.js'
+import { answerPage, eventStreamHeaders } from '../read/answer.js'
+import { nextCursor } from '../read/cursor.js'
+import { isEmpty } from '../read/reads.js'
+import type { Position, Span } from '../read/slice.js'
+import { openPartition } from '../topics.js'
+import { eventsFormat, formats } from './formats.js'
+
+const bytesDefault = 1024 * 1024
+const bytesMax = 16 * 1024 * 1024
+
+export async function read(exchange: Exchange, { reads }: Services): Promise<void> {
+  refuseForeignPosition(exchange)
+  const resumeAt = exchange.header('last-event-id') || undefined
+  const offset = resumeAt ? wholeNumber('last-event-id', resumeAt) : positionOf(exchange)
+  const liveText = exchange.query('live')
+  const live = liveText === undefined ? undefined : oneOf('?live=', liveText, ['long-poll', 'sse'])
+  const format = oneOf('?format=', exchange.query('format') ?? 'json', ['json', 'binary', 'raw'])
+  const maxRecords = exchange.numberQuery('count', { min: 1 })
+  const maxBytes = Math.min(exchange.numberQuery('bytes', { min: 1 }) ?? bytesDefault, bytesMax)
+  if (live === 'sse' && format !== 'json') throw badValue('?format=', format, 'json with live=sse')
+  const reader = await openPartition(exchange, 'read')
+
+  const headers = (span: Span): ResponseHeaders => ({
+    [picoHeaders.nextSeq]: span.nextOffset,
+    ...(span.upToDate && { [picoHeaders.upToDate]: 'true' }),
+    ...(span.closed && { [picoHeaders.closed]: 'true' }),
+    ...(live && { [picoHeaders.cursor]: nextCursor(exchange) }),
+  })
+  if (live === 'sse') {
+    exchange.operation = 'sse'
+    return reads.events(exchange, reader, {
+      offset,
+      format: eventsFormat,
+      // Only a 204 keeps an `EventSource` from reconnecting for ever.
+      head: (first) =>
+        resumeAt && first.closed && isEmpty(first)
+          ? [204, { ...headers(first), 'cache-control': 'no-store' }]
+          : [
+              200,
+              { ...eventStreamHeaders(reads, reader), [picoHeaders.cursor]: nextCursor(exchange) },
+            ],
+    })
+  }
+
+  const contentTypes = {
+    json: 'application/json',
+    binary: batchContentTypes.binary,
+    raw: reader.topic.contentType,
+  }
+  return answerPage(exchange, reads, reader, {
+    offset,
+    maxBytes,
+    maxRecords,
+    longPoll: live === 'long-poll',
+    format: formats[format],
+    contentType: contentTypes[format],
+    stableUrl: !resumeAt && exchange.query('topic_id') !== undefined,
+    headers,
+  })
+}
+
+function positionOf(exchange: Exchange): Position {
+  const text = exchange.query('seq')
+  if (text === undefined) return 'start'
+  if (text.toLowerCase() === 'now') return 'end'
+  if (!/^\d+$/.test(text)) throw badValue('?seq=', text, 'a whole number or "now"')
+  return wholeNumber('?seq=', text)
+}

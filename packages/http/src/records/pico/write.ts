@@ -1,0 +1,91 @@
+import { PicoError } from '@picomq/common'
+import {
+  batchContentTypes,
+  decodeAppendBinary,
+  decodeAppendJson,
+  mediaTypeOf,
+  picoHeaders,
+  type RecordInput,
+} from '@picomq/protocol'
+import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
+import { flag } from '../../exchange/values.js'
+import { beginAppend, beginClose, producerOf } from '../appends.js'
+import { type ArrayForm, decodeInTurns } from '../large-json.js'
+import { refuseForeignHeaders } from '../other-protocol.js'
+import { openPartition, plainRecord } from '../topics.js'
+
+export const jsonBatchForm: ArrayForm = {
+  opening: /^(\xef\xbb\xbf)?\s*\{\s*"records"\s*:\s*\[/,
+  closing: /\]\s*\}\s*$/,
+  decode: decodeAppendJson,
+}
+
+const batchDecoders = new Map<string, (body: Buffer) => RecordInput[] | Promise<RecordInput[]>>([
+  [batchContentTypes.json, (body) => decodeInTurns(body, jsonBatchForm)],
+  [batchContentTypes.binary, decodeAppendBinary],
+])
+
+export function isBatchType(contentType: string): boolean {
+  return batchDecoders.has(mediaTypeOf(contentType))
+}
+
+export function asksToClose(exchange: Exchange): boolean {
+  const text = exchange.header(picoHeaders.closed)
+  return text !== undefined && flag(picoHeaders.closed, text)
+}
+
+/** The records in a body, in the form that its content type names. */
+export function recordsOf(
+  exchange: Exchange,
+  body: Buffer,
+): RecordInput[] | Promise<RecordInput[]> | undefined {
+  if (body.length === 0) return undefined
+  const key = exchange.header(picoHeaders.key)
+  const decode = batchDecoders.get(mediaTypeOf(exchange.header('content-type') ?? ''))
+  // Node gives each byte of a header as one character.
+  if (!decode) return [plainRecord(body, key === undefined ? null : Buffer.from(key, 'latin1'))]
+  if (key === undefined) return decode(body)
+  const message = `${picoHeaders.key} is for a single record; in a batch each has its own key`
+  throw new PicoError('bad_request', message)
+}
+
+/** `POST`: an append, a close, both, or a trim. */
+export async function write(exchange: Exchange): Promise<void> {
+  refuseForeignHeaders(exchange)
+  const close = asksToClose(exchange)
+  const producer = producerOf(exchange, picoHeaders)
+  const matchOffset = exchange.numberHeader(picoHeaders.matchSeq)
+  const conditional = producer !== undefined || matchOffset !== undefined
+  const trimOffset = exchange.numberHeader(picoHeaders.trimSeq)
+  if (trimOffset !== undefined) return trim(exchange, trimOffset, close || conditional)
+
+  const begun = await (close ? beginClose(exchange, conditional) : beginAppend(exchange, producer))
+  if (!begun) return exchange.send(200, { [picoHeaders.closed]: 'true' })
+  const decoding = recordsOf(exchange, begun.body)
+  const records = decoding instanceof Promise ? await decoding : decoding
+  const result = await begun.writer.append({ records, close, producer, matchOffset })
+
+  const headers: ResponseHeaders = { [picoHeaders.nextSeq]: result.nextOffset }
+  if (!result.duplicate) {
+    headers[picoHeaders.startSeq] = result.startOffset ?? result.nextOffset
+    headers[picoHeaders.timestamp] = result.timestampMs
+    exchange.records = records?.length ?? 0
+    exchange.bytes = begun.body.length
+  }
+  if (result.closed) headers[picoHeaders.closed] = 'true'
+  if (producer) {
+    headers[picoHeaders.producerEpoch] = producer.epoch
+    headers[picoHeaders.producerSeq] = result.producerSeq ?? producer.seq
+  }
+  exchange.send(200, headers)
+}
+
+async function trim(exchange: Exchange, offset: number, doesMore: boolean): Promise<void> {
+  exchange.operation = 'trim'
+  const trimmer = await openPartition(exchange, 'trim')
+  if (doesMore || (await exchange.body()).length > 0) {
+    const message = `a request with ${picoHeaders.trimSeq} cannot also append, close or match`
+    throw new PicoError('bad_request', message)
+  }
+  exchange.send(200, { [picoHeaders.startSeq]: await trimmer.trim(offset) })
+}

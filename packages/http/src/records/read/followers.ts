@@ -1,0 +1,42 @@
+import { systemClock } from '@picomq/common'
+import { type PartitionReader, Watch } from '@picomq/server'
+import type { Exchange } from '../../exchange/exchange.js'
+import { isGone } from '../../exchange/outbox.js'
+import { Feed } from './feed.js'
+
+/** The node's live reads. */
+export class Followers {
+  readonly #feeds = new Map<symbol, Feed>()
+  readonly #all = new Set<Watch>()
+  readonly #stopping: AbortSignal
+
+  constructor(stopping: AbortSignal) {
+    this.#stopping = stopping
+    stopping.addEventListener('abort', () => {
+      for (const watch of this.#all) watch.end()
+    })
+  }
+
+  async follow<T>(
+    exchange: Exchange,
+    { reader, durationMs }: { reader: PartitionReader; durationMs: number },
+    run: (watch: Watch, feed: Feed) => Promise<T>,
+  ): Promise<T> {
+    const { identity } = reader
+    const feed = this.#feeds.get(identity) ?? new Feed(reader, () => this.#feeds.delete(identity))
+    const watch = new Watch(systemClock, durationMs)
+    this.#feeds.set(identity, feed)
+    this.#all.add(watch)
+    watch.add(feed)
+    watch.onEnd(exchange.session.grant.onEnd(watch.end))
+    exchange.response.on('close', watch.end)
+    if (this.#stopping.aborted || isGone(exchange.response)) watch.end()
+    try {
+      return await run(watch, feed)
+    } finally {
+      watch.end()
+      exchange.response.off('close', watch.end)
+      this.#all.delete(watch)
+    }
+  }
+}

@@ -1,0 +1,104 @@
+import { PicoError } from '@picomq/common'
+import { kafkaNameOf, withSlash } from '@picomq/protocol'
+import type { Topic } from '@picomq/server'
+import { z } from 'zod'
+import { pageSize, startAfter, whole } from './input.js'
+import { operation, type Section } from './operation.js'
+
+const pageMax = 1000
+const example = 'an object such as {"retentionMs": 86400000}'
+
+const config = z.strictObject(
+  {
+    partitions: whole,
+    retentionMs: whole.nullable(),
+    retentionBytes: whole.nullable(),
+    schema: z.string().nullable(),
+    schemaValidate: z.boolean(),
+    kafkaTopic: z.string().nullable().describe('It follows from the name, and cannot be changed.'),
+  },
+  { error: ({ code }) => (code === 'invalid_type' ? example : undefined) },
+)
+
+function configOf(name: string, topic: Topic): z.infer<typeof config> {
+  const { partitions, retentionMs, retentionBytes, schema, schemaValidate } = topic
+  const kafkaTopic = kafkaNameOf(name) ?? null
+  return { partitions, retentionMs, retentionBytes, schema, schemaValidate, kafkaTopic }
+}
+
+const list = operation({
+  route: 'GET /',
+  id: 'listTopics',
+  summary: 'List topics by name',
+  metric: 'list',
+  query: z.object({
+    prefix: z.string().optional().describe('The start of their names.'),
+    limit: pageSize(100),
+    start_after: startAfter,
+  }),
+  answer: z.object({
+    items: z.array(
+      z.object({
+        name: z.string(),
+        id: z.string(),
+        content_type: z.string(),
+        partitions: whole,
+        closed: z.boolean(),
+        start_seq: whole,
+        next_seq: whole,
+      }),
+    ),
+    next: z.string().nullable(),
+  }),
+  async serve({ session, query }) {
+    const { topics, next } = await session.list({
+      prefix: query.prefix ? withSlash(query.prefix) : undefined,
+      startAfter: query.start_after ? withSlash(query.start_after) : undefined,
+      limit: Math.min(query.limit, pageMax),
+    })
+    const items = topics.map((topic) => ({
+      name: topic.name,
+      id: topic.id,
+      content_type: topic.contentType,
+      partitions: topic.partitions,
+      closed: topic.closed,
+      start_seq: topic.startOffset,
+      next_seq: topic.endOffset,
+    }))
+    return { items, next }
+  },
+})
+
+const getSettings = operation({
+  route: 'GET /_streams/:topic{.+}',
+  id: 'getSettings',
+  summary: "Get a topic's changeable settings",
+  metric: 'get_config',
+  answer: config,
+  serve: async ({ session, params }) =>
+    configOf(`/${params.topic}`, await session.topic(`/${params.topic}`)),
+})
+
+const changeSettings = operation({
+  route: 'PATCH /_streams/:topic{.+}',
+  id: 'changeSettings',
+  summary: 'Change settings, or remove one with `null`',
+  metric: 'update_config',
+  body: config.extend({ schemaValidate: z.boolean().nullable().transform(Boolean) }).partial(),
+  answer: config,
+  authorize: ({ session, params }) => session.require('create', `/${params.topic}`),
+  async serve({ session, params, body: { kafkaTopic, ...changes } }) {
+    const name = `/${params.topic}`
+    // What a GET gave can be sent back whole.
+    if (kafkaTopic !== undefined && kafkaTopic !== (kafkaNameOf(name) ?? null)) {
+      throw new PicoError('bad_request', `"kafkaTopic" follows from the name, and cannot change`)
+    }
+    return configOf(name, await session.alter(name, changes))
+  },
+})
+
+export const topics: Section = {
+  tag: 'Topics',
+  base: '/_pico',
+  operations: [list, getSettings, changeSettings],
+}

@@ -1,0 +1,29 @@
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import type { Logger } from '@picomq/common'
+import { App } from '@picomq/http'
+import type { TrafficMetrics } from './metrics/traffic.js'
+import type { Settings } from './settings/index.js'
+
+export function createApp(
+  settings: Settings,
+  logger: Logger,
+  traffic: TrafficMetrics | undefined,
+): App {
+  const dashboard = createRequire(import.meta.url).resolve('@picomq/dashboard/package.json')
+  return new App({
+    logger,
+    nodeId: settings['node-id'],
+    dashboardFolder: join(dirname(dashboard), 'dist'),
+    protocol: settings.protocol,
+    authRequired: settings.auth === 'required',
+    corsOrigins: settings['cors-origin'],
+    allowedHosts: settings['allowed-host'],
+    longPollTimeoutMs: settings['long-poll-timeout-sec'],
+    sseMaxDurationMs: settings['sse-max-duration-sec'],
+    maxRequestBytes: settings['max-request-size'],
+    maxChunkBytes: settings['max-chunk-size'],
+    observer: traffic?.observeHttp,
+    eventsObserver: traffic?.observeEvents,
+  })
+}
