@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import type { InitializeHook, LoadHook } from 'node:module'
 
 // A simulation that finds nothing proves little until it is shown to find these. Each is an edit to
@@ -35,15 +36,19 @@ let edits: readonly Edit[] = []
 
 export const initialize: InitializeHook<string> = (name) => {
   edits = bugs[name] ?? []
+  // A file that has moved would never be loaded, and the bug would be left out in silence.
+  for (const [file, find] of edits) {
+    const folder = file.startsWith('s3stream/') ? '' : 'packages/'
+    const source = readFileSync(new URL(`../../../${folder}${file}`, import.meta.url), 'utf8')
+    if (source.search(find) < 0) throw new Error(`${file} no longer holds ${find}`)
+  }
 }
 
 export const load: LoadHook = async (url, context, nextLoad) => {
   const loaded = await nextLoad(url, context)
   let { source } = loaded
   for (const [file, find, replacement] of edits) {
-    if (!url.endsWith(file)) continue
-    if (!find.test(String(source))) throw new Error(`${file} no longer holds ${find}`)
-    source = String(source).replace(find, replacement)
+    if (url.endsWith(file)) source = String(source).replace(find, replacement)
   }
   return { ...loaded, source }
 }

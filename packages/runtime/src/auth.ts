@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
-import { hasCode } from '@picomq/common'
+import { hasCode, type Logger } from '@picomq/common'
 import { decodeText } from '@picomq/common/text'
 import { parseToken, type Token } from '@picomq/common/token'
-import { type Service, Tokens } from '@picomq/server'
+import { type Authenticator, noAuth, type Service, type Tokens } from '@picomq/server'
 import { blame, SettingError, type Settings } from './settings/index.js'
 
 /** No message shows the text, which may be a secret with one wrong character. */
@@ -21,17 +21,17 @@ export function bootstrapTokenOf(settings: Settings): Token | undefined {
   })
 }
 
-/** Opens the token store, and with `--auth required` puts it in front of every frontend. */
+/** Opens the token store, and gives the authenticator that `--auth` asks for. */
 export async function startAuth(
   service: Service,
-  settings: Settings,
-  bootstrap: Token | undefined,
-): Promise<Tokens> {
-  const { context } = service
+  {
+    settings,
+    bootstrap,
+    logger,
+  }: { settings: Settings; bootstrap: Token | undefined; logger: Logger },
+): Promise<{ tokens: Tokens; authenticator: Authenticator }> {
   const required = settings.auth === 'required'
-  const tokens = await Tokens.open(context)
-  context.signal.addEventListener('abort', () => tokens.stop())
-
+  const tokens = await service.openTokens()
   if (bootstrap) {
     await tokens.bootstrap(bootstrap).catch((cause) => {
       if (!hasCode(cause, 'conflict')) throw cause
@@ -39,13 +39,12 @@ export async function startAuth(
       const message = `another secret is stored under the bootstrap token's id "${bootstrap.id}"`
       throw new Error(`${message}; ${advice}`, { cause })
     })
-    if (!required) context.logger.warn('the bootstrap token is stored, but --auth is off')
+    if (!required) logger.warn('the bootstrap token is stored, but --auth is off')
   }
-  if (!required) return tokens
+  if (!required) return { tokens, authenticator: noAuth }
   if (!tokens.anyValid()) {
     const advice = 'make one with pico auth generate root, and give it as --auth-bootstrap-token'
     throw new Error(`--auth required would refuse everybody, since no token is stored; ${advice}`)
   }
-  service.authenticator = tokens.authenticator
-  return tokens
+  return { tokens, authenticator: tokens.authenticator }
 }

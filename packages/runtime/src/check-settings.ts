@@ -17,8 +17,8 @@ export function checkSettings(settings: Settings): void {
   const kafka = settings['no-kafka'] ? undefined : settings['kafka-listen']
   if (kafka) requireGuarded(settings, 'kafka-listen', kafka)
 
-  const intervalMs = settings['heartbeat-interval-sec']
-  if (settings['node-timeout-sec'] < 3 * intervalMs) {
+  const intervalMs = settings['heartbeat-interval-sec'].ms
+  if (settings['node-timeout-sec'].ms < 3 * intervalMs) {
     throw new SettingError(
       `--node-timeout-sec must be at least three times --heartbeat-interval-sec, such as ${(5 * intervalMs) / 1000}`,
     )

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { type Logger, messageOf, sleep, systemClock } from '@picomq/common'
 import { bindHttp, type HttpListener } from '@picomq/http'
 import { type ObjectStore, openStore } from '@picomq/s3stream'
-import { Service, type ServiceOptions } from '@picomq/server'
+import { type ServiceOptions, startService } from '@picomq/server'
 import { openMetadata } from '@picomq/sql'
 import { bootstrapTokenOf, startAuth } from './auth.js'
 import { checkSettings } from './check-settings.js'
@@ -96,7 +96,7 @@ async function assemble(
   const bucket = await open(settings.storage.uri)
   const registry = settings['schema-registry']
   const schemaBucket = registry && (await open(registry.uri))
-  const gateway = await Service.start(
+  const service = await startService(
     {
       backend,
       bucket,
@@ -111,20 +111,22 @@ async function assemble(
       kafkaAddress: kafka ? advertised(kafka.advertised) : null,
     }),
   )
-  own({ close: async () => gateway.halt() })
+  own({ close: async () => service.halt() })
 
-  const tokens = await startAuth(gateway, settings, bootstrapToken).catch(async (error) => {
+  const auth = { settings, bootstrap: bootstrapToken, logger }
+  const { tokens, authenticator } = await startAuth(service, auth).catch(async (error) => {
     // Or the other nodes would give it streams until they judged it dead.
-    await gateway.stop().catch(() => {})
+    await service.stop().catch(() => {})
     throw error
   })
+  const gateway = service.gateway(authenticator)
 
   let draining = false
   app.start({
     gateway,
     tokens,
-    metrics: metrics?.watch(gateway, tokens) ?? (async () => ''),
-    health: () => ({ ...gateway.health(), ...(draining && { fault: 'the node is stopping' }) }),
+    metrics: metrics?.watch(service, tokens) ?? (async () => ''),
+    health: () => ({ ...service.health(), ...(draining && { fault: 'the node is stopping' }) }),
   })
   kafka?.serve(gateway)
 
@@ -138,17 +140,17 @@ async function assemble(
       ...(admin && { admin: admin.url }),
       ...(kafka && { kafka: kafka.address }),
     },
-    failed: gateway.failed,
+    failed: service.failed,
     reloadTls: () => reloadTls(settings, [streams, admin, kafka], logger),
     async stop() {
       draining = true
-      if (gateway.health().fenced) return closeFrontends()
-      await sleep(systemClock, settings['shutdown-drain-sec'])
-      gateway.beginStop()
+      if (service.health().fenced) return closeFrontends()
+      await sleep(systemClock, settings['shutdown-drain-sec'].ms)
+      service.beginStop()
       // A slow request must not hold up the handover, so it gets only a moment before that begins.
       const closed = closeFrontends()
       await Promise.race([closed, sleep(systemClock, 200)])
-      await gateway.stop()
+      await service.stop()
       await closed
     },
   }
@@ -171,9 +173,9 @@ function serviceOptionsOf(
     httpAddress: settings['http-address'] ?? bound.httpAddress,
     kafkaAddress: bound.kafkaAddress,
     bucketId: settings.storage.id,
-    heartbeatIntervalMs: settings['heartbeat-interval-sec'],
-    nodeTimeoutMs: settings['node-timeout-sec'],
-    gcGraceMs: settings['gc-grace-sec'],
+    heartbeatIntervalMs: settings['heartbeat-interval-sec'].ms,
+    nodeTimeoutMs: settings['node-timeout-sec'].ms,
+    gcGraceMs: settings['gc-grace-sec'].ms,
     allowMetadataRollback: settings['allow-metadata-rollback'],
     streamIdleMs,
     groupsMax: settings['max-groups'],

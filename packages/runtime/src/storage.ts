@@ -28,12 +28,12 @@ export function engineOptionsOf(settings: Settings): EngineOptions {
   const onS3 = /^s3:/i.test((wal ?? storage).uri)
   return {
     ...defaultEngineOptions,
-    batchIntervalMs: wal?.batchInterval ?? (onS3 ? s3BatchIntervalMs : 0),
+    batchIntervalMs: wal?.batchInterval?.ms ?? (onS3 ? s3BatchIntervalMs : 0),
     batchBytesMax: wal?.maxBytesInBatch ?? defaultEngineOptions.batchBytesMax,
     unflushedBytesMax: wal?.maxUnflushedBytes ?? defaultEngineOptions.unflushedBytesMax,
     writesInFlightMax: wal?.maxInflightUploadCount ?? defaultEngineOptions.writesInFlightMax,
     flushBytes: settings['wal-upload-threshold'],
-    flushIntervalMs: settings['wal-upload-interval-ms'],
+    flushIntervalMs: settings['wal-upload-interval-ms'].ms,
     tailCacheBytes: settings['wal-cache-size'],
     blockCacheBytes: settings['block-cache-size'],
   }

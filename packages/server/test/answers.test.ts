@@ -2,7 +2,6 @@ import { fullGrant, ScopedGrant } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
 import { expect, test } from 'vitest'
 import { GrantedSession } from '../src/access/session.js'
-import { Tokens } from '../src/tokens/tokens.js'
 import { createWorld, pass, settled } from './world.js'
 
 const down = () => Promise.reject(new PicoError('unavailable', 'the database is down'))
@@ -47,7 +46,7 @@ test('a change of settings that is committed is not reported as refused', async 
 test('a token whose commit got no reply may or may not be issued or revoked', async () => {
   const world = await createWorld()
   const backend = { ...world.database }
-  const tokens = await Tokens.open((await world.start({ backend })).service.context)
+  const tokens = await (await world.start({ backend })).service.openTokens()
   backend.commit = (request) => world.database.commit(request).then(down)
   const unknown = { code: 'outcome_unknown' }
   const issuing = tokens.issue(fullGrant, 'web', fullGrant.scope)

@@ -42,8 +42,7 @@ test('a tenant is shown its own names, and its own text unchanged', async () => 
     streams: [{ prefix: '/acme/' }],
     autoPrefixStreams: true,
   })
-  node.service.authenticator = { authenticate: () => grant }
-  const session = node.service.authenticate('', 'pico')
+  const session = node.service.gateway({ authenticate: () => grant }).authenticate('', 'pico')
   await settled(session.create('/t', {}))
   const writer = await settled(session.open('/t', 0, 'append'))
   expect(writer.topic.name).toBe('/t')

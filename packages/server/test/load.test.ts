@@ -109,8 +109,8 @@ test('opening many partitions amid changes does not read each row once for every
   const opening = Promise.all(times(200, (at) => node.session.open('/wide', at, 'read')))
   await settled(opening)
   reads = 0
-  times(200, () => node.service.ownership.onNotice({ kind: 'topic', topicId: topic.id }))
-  await settled(node.service.ownership.idle())
+  times(200, () => node.ownership.onNotice({ kind: 'topic', topicId: topic.id }))
+  await settled(node.ownership.idle())
   expect(reads).toBeLessThan(20)
 })
 

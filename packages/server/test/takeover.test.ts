@@ -137,7 +137,7 @@ test('a crash in the middle of a delete leaves a WAL that can be recovered', asy
     }),
   )
   await ownership.discard(topic)
-  node.service.context.engine.flushWithin(0)
+  node.engine.flushWithin(0)
   await pass(100)
   upload.release()
   await settled(late)

@@ -130,7 +130,7 @@ test('an upload that its node did not live to commit is collected', async () => 
   const { world, node } = await start()
   await fill(node, '/t', ['kept'])
   const upload = node.hold('put', /\/data\//)
-  node.service.context.engine.flush().catch(() => {})
+  node.engine.flush().catch(() => {})
   await settled(upload.reached)
   node.service.halt()
   upload.release()
@@ -211,7 +211,7 @@ test('a stream that leaves memory while its row is being read is not opened on t
   const { node } = await start({ streamIdleMs: 1000 })
   await fill(node, '/t', ['first'])
   const reply = node.holdRead()
-  const loading = node.service.ownership.load('/t', 0)
+  const loading = node.ownership.load('/t', 0)
   await reply.reached
   await node.flush()
   await pass(3000)

@@ -3,7 +3,9 @@ import { decodeBatch } from '@picomq/protocol/batch'
 import { defaultEngineOptions, MemoryStore, ObjectWal, scopeStore } from '@picomq/s3stream'
 import { openMetadata } from '@picomq/sql'
 import { afterEach, vi } from 'vitest'
-import { Service } from '../src/service.js'
+import { noAuth } from '../src/index.js'
+import { assemble } from '../src/node/assemble.js'
+import { LifeCycle } from '../src/node/life-cycle.js'
 
 afterEach(() => vi.useRealTimers())
 
@@ -83,7 +85,8 @@ export async function createWorld({ exclusive = true } = {}) {
     }
     const reach = (call) => (node.databaseDown ? new Promise(() => {}) : call())
     const warn = (message) => world.warnings.push(message)
-    const starting = Service.start(
+    const life = new LifeCycle()
+    const starting = assemble(
       {
         backend: {
           exclusive,
@@ -114,14 +117,17 @@ export async function createWorld({ exclusive = true } = {}) {
         engine: { ...defaultEngineOptions, ...engine },
         ...options,
       },
+      life,
     )
+    starting.catch(() => life.end('running'))
     return Object.assign(node, clientOf(await settled(starting)))
   }
   return world
 }
 
-function clientOf(service) {
-  const session = service.authenticate(undefined, 'pico')
+function clientOf(parts) {
+  const { service, engine, cluster } = parts
+  const session = service.gateway(noAuth).authenticate(undefined, 'pico')
   const send = async (name, request) =>
     (await session.open(name, 0, 'appendAndClose')).append(request)
   const read = async (name) => {
@@ -138,17 +144,17 @@ function clientOf(service) {
     }
   }
   return {
-    service,
+    ...parts,
     session,
     send,
-    incarnation: service.context.incarnation,
+    incarnation: cluster.self.id,
     create: (name, request = {}) => settled(session.create(name, request)),
     append: (name, ...bodies) => settled(send(name, { records: recordsOf(...bodies) })),
     read: (name) => settled(read(name)),
     trim: async (name, offset) =>
       settled((await settled(session.open(name, 0, 'trim'))).trim(offset)),
-    flush: () => settled(service.context.engine.flush()),
+    flush: () => settled(engine.flush()),
     stop: () => settled(service.stop()),
-    takeOver: (other) => service.context.engine.recover(other.incarnation),
+    takeOver: (other) => engine.recover(other.incarnation),
   }
 }

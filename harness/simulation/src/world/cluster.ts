@@ -8,7 +8,13 @@ import {
   ObjectWal,
   scopeStore,
 } from '@picomq/s3stream'
-import { Service, type ServiceOptions, type Session } from '@picomq/server'
+import {
+  noAuth,
+  type Service,
+  type ServiceOptions,
+  type Session,
+  startService,
+} from '@picomq/server'
 import { Network } from './network.js'
 import { Process } from './process.js'
 import type { Random } from './random.js'
@@ -102,7 +108,9 @@ export class Cluster {
       )
       process.after(this.#options.random.int(0, 3), () => {
         const view = node.process === process ? node : run
-        request(service.authenticate(undefined, 'pico'), view).then(resolve, reject).finally(cancel)
+        request(service.gateway(noAuth).authenticate(undefined, 'pico'), view)
+          .then(resolve, reject)
+          .finally(cancel)
       })
     })
   }
@@ -125,7 +133,7 @@ export class Cluster {
         void (message.includes('cannot read') || fail(`${message}: ${messageOf(fields?.error)}`)),
     }
     try {
-      const service = await Service.start(
+      const service = await startService(
         {
           backend: this.#database.connect(process),
           bucket,

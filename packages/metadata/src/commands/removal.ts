@@ -1,8 +1,7 @@
 import type { TopicRow } from '../rows.js'
 import type { Transaction } from '../transaction.js'
 import { recallTopic } from './ownership.js'
-import { type Caller, holds, lastActiveMs, ownersOf, requireLive } from './rules.js'
-import { countTopic } from './topics.js'
+import { type Caller, countTopic, holds, lastActiveMs, ownersOf, requireLive } from './rules.js'
 import { inWaves } from './waves.js'
 
 /** When upkeep first checks whether a delete has been left half done. */

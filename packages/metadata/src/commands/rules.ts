@@ -1,6 +1,6 @@
 import { PicoError } from '@picomq/common'
 import type { ReadTables } from '../database.js'
-import type { IncarnationRow, StreamRow, StreamSummary } from '../rows.js'
+import type { IncarnationRow, StreamRow, StreamSummary, TopicRow } from '../rows.js'
 import type { Transaction } from '../transaction.js'
 
 /** The value of `recallTo` that asks an owner to let go, to nobody in particular. */
@@ -53,4 +53,9 @@ export async function changeOwner(
   if (stream.owner !== null) await tx.add(`placed:${stream.owner}`, -1)
   if (next.owner !== null) await tx.add(`placed:${next.owner}`, 1)
   return { ...stream, ...changes }
+}
+
+/** Hidden topics are not counted. */
+export async function countTopic(tx: Transaction, topic: TopicRow, amount: number): Promise<void> {
+  if (!topic.name.startsWith('/_')) await tx.add('topics', amount)
 }

@@ -5,7 +5,7 @@ import type { RangeRow, StreamRow, TopicRow, TopicSettings } from '../rows.js'
 import type { Transaction } from '../transaction.js'
 import { recallTopic } from './ownership.js'
 import { finishRemoval } from './removal.js'
-import { type Caller, changeOwner, requireLive } from './rules.js'
+import { type Caller, changeOwner, countTopic, requireLive } from './rules.js'
 import { inWaves } from './waves.js'
 
 export const newPartitionsMax = 10_000
@@ -184,14 +184,6 @@ export async function makeLive(tx: Transaction, topicId: string): Promise<void> 
   const dueAtMs = expiryOf(topic, topic.createdAtMs)
   await tx.topics.update({ id: topic.id }, { state: 'live', dueAtMs })
   await countTopic(tx, topic, 1)
-}
-
-export async function countTopic(
-  tx: Transaction,
-  { name }: TopicRow,
-  amount: number,
-): Promise<void> {
-  if (!name.startsWith('/_')) await tx.add('topics', amount)
 }
 
 export async function alterTopic(

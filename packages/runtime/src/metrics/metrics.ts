@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { readCounter } from '@picomq/metadata'
 import type { Service, Tokens } from '@picomq/server'
 import { Registry } from 'prom-client'
 import { collectCounter, collectGauge } from './collect.js'
@@ -44,9 +43,7 @@ export class Metrics {
       gauge(name, help, () => counts[at] ?? 0)
     }
     const readCounts = async (): Promise<void> => {
-      counts = await service.metadata
-        .read((tables) => Promise.all(clusterGauges.map(([name]) => readCounter(tables, name))))
-        .catch(() => counts)
+      counts = await service.readCounters(clusterGauges.map(([name]) => name)).catch(() => counts)
       reading = undefined
     }
     return async () => {

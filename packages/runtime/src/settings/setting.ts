@@ -99,16 +99,16 @@ export function size({ min = 0, max = Number.MAX_SAFE_INTEGER }: WholeRange = {}
 
 const durationMaxMs = 2 ** 31 - 1
 
-/** Gives milliseconds. A bare number counts in `unit`, and may have a fraction. */
+/** A bare number counts in `unit`, and may have a fraction. */
 export function duration(
   unit: 'ms' | 's',
   { min = 0, max = durationMaxMs }: WholeRange = {},
-): Form<number> {
+): Form<{ ms: number }> {
   return {
     hint: unit === 's' ? 'SECONDS' : 'MS',
     parse(given) {
       const ms = parseDuration(/^[\d.]+$/.test(given) ? given + unit : given, 1)
-      if (ms >= min && ms <= max) return ms
+      if (ms >= min && ms <= max) return { ms }
       throw new Error(`"${given}" is not from ${min}ms to ${max}ms`)
     },
   }

@@ -24,7 +24,11 @@ const walParameters = {
   maxInflightUploadCount: whole({ min: 1, max: 64 }),
 }
 
-export interface WalSetting extends Partial<Record<keyof typeof walParameters, number>> {
+type Tuning = {
+  [Name in keyof typeof walParameters]?: ReturnType<(typeof walParameters)[Name]['parse']>
+}
+
+export interface WalSetting extends Tuning {
   /** Without the parameters that tune the batches. */
   readonly uri: string
 }
@@ -33,7 +37,7 @@ const wal: Form<WalSetting> = {
   hint: 'URI',
   parse(given) {
     const [, place = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(bucket.parse(given).uri) ?? []
-    const tuning: Record<string, number> = {}
+    const tuning: Record<string, unknown> = {}
     const others = query.split('&').filter((pair) => {
       const [[key, value] = ['', '']] = new URLSearchParams(pair)
       const known = Object.entries(walParameters).find(

@@ -1,29 +1,40 @@
 import type { Grant } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
-import { holds, ownersOf, readCounter, toAnyone } from '@picomq/metadata'
+import { holds, type Metadata, ownersOf, readCounter, toAnyone } from '@picomq/metadata'
 import type { ClusterReport, NodeReport, StreamReport } from '@picomq/protocol'
 import type { Admin } from '../api/admin.js'
 import { recalledStreams } from '../cluster/recalls.js'
-import { repeatable } from '../partitions/engine-errors.js'
-import type { Service } from '../service.js'
+import type { ClusterView } from '../cluster/view.js'
+import type { OpenPartitions } from '../partitions/open-partitions.js'
 import { noSuchTopic, requirePartition } from '../topics/lookup.js'
+import type { Topics } from '../topics/topics.js'
+import { repeatable } from '../util/outcomes.js'
 import { authorize } from './names.js'
 
 const slotsMax = 10_000
 const transfersShown = 100
 
+export interface AdminHost {
+  readonly metadata: Metadata
+  readonly cluster: ClusterView
+  readonly topics: Topics
+  readonly open: OpenPartitions
+  readonly clusterName: string
+  readonly storageId: string
+}
+
 export class AdminSession implements Admin {
-  readonly #service: Service
+  readonly #host: AdminHost
   readonly #grant: Grant
 
-  constructor(service: Service, grant: Grant) {
-    this.#service = service
+  constructor(host: AdminHost, grant: Grant) {
+    this.#host = host
     this.#grant = grant
   }
 
   async cluster(): Promise<ClusterReport> {
     this.#grant.require('cluster_read')
-    const { metadata, clusterName, storageId, self, context } = this.#service
+    const { metadata, clusterName, storageId, cluster } = this.#host
     return metadata.read(async (tables) => {
       const moving = (await recalledStreams(tables)).filter(({ recallTo }) => recallTo !== toAnyone)
       const pendingTransfers = await Promise.all(
@@ -36,12 +47,12 @@ export class AdminSession implements Admin {
       return {
         clusterId: clusterName,
         storageId,
-        nodeId: self.nodeId,
+        nodeId: cluster.self.nodeId,
         topics: await readCounter(tables, 'topics'),
         objects: await readCounter(tables, 'objects'),
         objectBytes: await readCounter(tables, 'objectBytes'),
         deletionBacklog: await readCounter(tables, 'deadObjects'),
-        leaseHolder: context.membership.leaseHolder?.nodeId ?? null,
+        leaseHolder: cluster.leaseHolder?.nodeId ?? null,
         pendingTransfers,
       }
     })
@@ -49,7 +60,7 @@ export class AdminSession implements Admin {
 
   async nodes(): Promise<NodeReport[]> {
     this.#grant.require('node_read')
-    const { metadata, context } = this.#service
+    const { metadata, cluster } = this.#host
     return metadata.read(async (tables) => {
       const reports: NodeReport[] = []
       for (const node of await tables.nodes.select({}, { orderBy: ['id'] })) {
@@ -61,7 +72,7 @@ export class AdminSession implements Admin {
           advertisedAddress: run.httpAddress,
           slots: run.slots,
           placedCount: run.state === 'ended' ? 0 : await readCounter(tables, `placed:${run.id}`),
-          local: run.id === context.incarnation,
+          local: run.id === cluster.self.id,
           fenced: run.state !== 'live',
         })
       }
@@ -71,7 +82,7 @@ export class AdminSession implements Admin {
 
   async stream(name: string, partition: number): Promise<StreamReport> {
     this.#grant.require('stream_inspect')
-    const { metadata, topics, ownership } = this.#service
+    const { metadata, topics, open } = this.#host
     const topic = await topics.current(authorize(this.#grant, name, []))
     requirePartition(topic, partition)
     return metadata.read(async (tables) => {
@@ -80,7 +91,7 @@ export class AdminSession implements Admin {
       const owner = (await ownersOf(tables, [stream]))(stream)
       const stored = { ...stream, closed: topic.closed || stream.state.closed === true }
       const { startOffset, endOffset, closed } =
-        ownership.open.find(topic.name, partition)?.snapshot ?? stored
+        open.find(topic.name, partition)?.snapshot ?? stored
       const states = { live: 'open', fenced: 'recovering', ended: 'unowned' } as const
       return {
         name,
@@ -98,10 +109,10 @@ export class AdminSession implements Admin {
 
   async transfer(name: string, partition: number, toNode: number): Promise<void> {
     this.#grant.require('transfer_stream')
-    const topic = await this.#service.topics.current(authorize(this.#grant, name, []))
+    const topic = await this.#host.topics.current(authorize(this.#grant, name, []))
     requirePartition(topic, partition)
     await repeatable(
-      this.#service.metadata.execute('requestTransfer', {
+      this.#host.metadata.execute('requestTransfer', {
         topicId: topic.id,
         partition,
         toNode,
@@ -117,6 +128,6 @@ export class AdminSession implements Admin {
         `slots must be a whole number from 0 to ${slotsMax}, not ${slots}`,
       )
     }
-    await repeatable(this.#service.metadata.execute('setSlots', { nodeId, slots }))
+    await repeatable(this.#host.metadata.execute('setSlots', { nodeId, slots }))
   }
 }

@@ -1,6 +1,5 @@
 import type { Grant, TopicOperation } from '@picomq/auth'
 import { named, PicoError } from '@picomq/common'
-import type { Admission } from '../admission.js'
 import type {
   AppendRequest,
   AppendResult,
@@ -15,6 +14,7 @@ import type {
 import type { PartitionFor } from '../api/session.js'
 import type { Topic } from '../api/topic.js'
 import type { Partition } from '../partitions/partition.js'
+import type { Admission } from './admission.js'
 import { asSeen } from './names.js'
 
 export const rightsFor: Record<keyof PartitionFor, readonly TopicOperation[]> = {

@@ -1,5 +1,6 @@
 import { cellOf, type Grant, type Operation, ScopedGrant, type TopicOperation } from '@picomq/auth'
 import { PicoError, render } from '@picomq/common'
+import type { Metadata } from '@picomq/metadata'
 import type { Admin } from '../api/admin.js'
 import type { Groups } from '../api/groups.js'
 import type { NamedSchemas, Registry } from '../api/schemas.js'
@@ -14,40 +15,51 @@ import type {
   TopicChanges,
   TopicPage,
 } from '../api/topic.js'
-import { groupsFor } from '../groups/index.js'
-import { repeatable } from '../partitions/engine-errors.js'
 import type { Partition } from '../partitions/partition.js'
 import { withAbsoluteSchema } from '../schemas/binding.js'
-import type { Service } from '../service.js'
-import { listTopics } from '../topics/listing.js'
-import { AdminSession } from './admin.js'
+import type { Schemas } from '../schemas/index.js'
+import type { Creation } from '../topics/creation.js'
+import type { Topics } from '../topics/topics.js'
+import { repeatable } from '../util/outcomes.js'
+import { type AdminHost, AdminSession } from './admin.js'
+import type { Admission } from './admission.js'
 import { Handle, rightsFor } from './handle.js'
 import { asSeen, authorize, listableUnder, nameAsSeen } from './names.js'
+
+export interface SessionHost {
+  readonly metadata: Pick<Metadata, 'execute'>
+  readonly topics: Topics
+  readonly creation: Creation
+  readonly admission: Admission
+  readonly schemas: Schemas
+  readonly admin: AdminHost
+  readonly groupsFor: (grant: Grant) => Groups
+}
 
 /** The one place where a caller's names are checked and mapped, and its rights enforced. */
 export class GrantedSession implements Session {
   readonly grant: Grant
-  readonly #service: Service
+  readonly #host: SessionHost
 
-  constructor(service: Service, grant: Grant) {
-    this.#service = service
+  constructor(host: SessionHost, grant: Grant) {
+    this.#host = host
     this.grant = grant
   }
 
   get admin(): Admin {
-    return new AdminSession(this.#service, this.grant)
+    return new AdminSession(this.#host.admin, this.grant)
   }
 
   get groups(): Groups {
-    return groupsFor(this.#service.coordinator, this.grant)
+    return this.#host.groupsFor(this.grant)
   }
 
   get schemas(): NamedSchemas {
-    return this.#service.schemas.namedFor(this.grant)
+    return this.#host.schemas.namedFor(this.grant)
   }
 
   get registry(): Registry {
-    return this.#service.schemas.registryFor(this.grant)
+    return this.#host.schemas.registryFor(this.grant)
   }
 
   require(operation: Operation, name?: string): void {
@@ -62,7 +74,7 @@ export class GrantedSession implements Session {
   ): Promise<void> | undefined {
     const topic = this.grant.absolute('topic', name)
     this.grant.require(right, topic)
-    return this.#service.admission.admit({ topic, caller: this.grant, bytes })
+    return this.#host.admission.admit({ topic, caller: this.grant, bytes })
   }
 
   messageOf({ parts }: PicoError): string {
@@ -80,17 +92,17 @@ export class GrantedSession implements Session {
       source: authorize(this.grant, request.fork.source, ['read', 'create']),
     }
     const settings = request.settings && withAbsoluteSchema(this.grant, request.settings)
-    const result = await this.#service.creation.create(absolute, { ...request, settings, fork })
+    const result = await this.#host.creation.create(absolute, { ...request, settings, fork })
     return { ...result, topic: asSeen(this.grant, result.topic) }
   }
 
   async topic(name: string): Promise<Topic> {
-    return asSeen(this.grant, await this.#service.topics.get(authorize(this.grant, name, ['head'])))
+    return asSeen(this.grant, await this.#host.topics.get(authorize(this.grant, name, ['head'])))
   }
 
   async topicById(id: string): Promise<Topic> {
     this.grant.require('head')
-    const topic = await this.#service.topics.byId(id)
+    const topic = await this.#host.topics.byId(id)
     // A refusal would give away the name.
     if (topic.name.startsWith('/_') || !this.grant.allows('head', topic.name)) {
       throw new PicoError('not_found', `there is no topic with the id ${id}`)
@@ -101,7 +113,7 @@ export class GrantedSession implements Session {
   async list({ prefix, startAfter, limit, right }: ListRequest): Promise<TopicPage> {
     this.grant.require(right ?? 'list')
     const grant = right ? new ScopedGrant({ ...this.grant.scope, ops: ['list'] }) : this.grant
-    const { topics, next } = await listTopics(this.#service.context, this.#service.ownership.open, {
+    const { topics, next } = await this.#host.topics.list({
       names: listableUnder(grant, prefix || '/'),
       startAfter: startAfter ? grant.absolute('topic', startAfter) : undefined,
       limit,
@@ -116,15 +128,15 @@ export class GrantedSession implements Session {
     const trims = (changes.retentionMs ?? changes.retentionBytes ?? null) !== null
     const absolute = authorize(this.grant, name, trims ? ['create', 'trim'] : ['create'])
     const bound = withAbsoluteSchema(this.grant, changes)
-    return asSeen(this.grant, await this.#service.topics.alter(absolute, bound, placement))
+    return asSeen(this.grant, await this.#host.topics.alter(absolute, bound, placement))
   }
 
   async close(name: string): Promise<void> {
-    await this.#service.topics.close(authorize(this.grant, name, ['close']))
+    await this.#host.topics.close(authorize(this.grant, name, ['close']))
   }
 
   async delete(name: string, id?: string): Promise<void> {
-    await this.#service.topics.delete(authorize(this.grant, name, ['delete']), id)
+    await this.#host.topics.delete(authorize(this.grant, name, ['delete']), id)
   }
 
   open<Purpose extends keyof PartitionFor>(
@@ -134,17 +146,17 @@ export class GrantedSession implements Session {
   ): PartitionFor[Purpose] | Promise<PartitionFor[Purpose]> {
     const rights = rightsFor[purpose]
     const hold = (open: Partition): Handle =>
-      new Handle(open, rights, this.grant, this.#service.admission)
-    const opening = this.#service.topics.open(authorize(this.grant, name, rights), partition)
+      new Handle(open, rights, this.grant, this.#host.admission)
+    const opening = this.#host.topics.open(authorize(this.grant, name, rights), partition)
     return opening instanceof Promise ? opening.then(hold) : hold(opening)
   }
 
   async leaders(name: string): Promise<Leader[]> {
-    return this.#service.topics.leaders(authorize(this.grant, name, ['head']))
+    return this.#host.topics.leaders(authorize(this.grant, name, ['head']))
   }
 
   async nextProducerId(): Promise<number> {
     this.grant.require('append')
-    return repeatable(this.#service.metadata.execute('nextProducerId', null))
+    return repeatable(this.#host.metadata.execute('nextProducerId', null))
   }
 }

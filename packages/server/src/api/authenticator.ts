@@ -1,4 +1,4 @@
-import type { Audience, Grant } from '@picomq/auth'
+import { type Audience, fullGrant, type Grant } from '@picomq/auth'
 
 /** Turns a token into rights. It runs for every request, so it must be cheap. */
 export interface Authenticator {
@@ -6,3 +6,6 @@ export interface Authenticator {
   /** Fails with `unauthenticated`, or with `permission_denied` for the wrong audience. */
   authenticate(token: string | undefined, audience: Audience): Grant
 }
+
+/** For `--auth off`: every caller has every right. */
+export const noAuth: Authenticator = { required: false, authenticate: () => fullGrant }

@@ -1,8 +1,8 @@
-import { type ReadTables, type StreamSummary, toAnyone } from '@picomq/metadata'
-import type { NodeContext } from '../context.js'
+import { type Metadata, type ReadTables, type StreamSummary, toAnyone } from '@picomq/metadata'
 import type { Ownership, TopicStream } from '../partitions/ownership.js'
 import { rowsPerCommand } from '../storage/catalog.js'
 import { KeyedLocks } from '../util/keyed-locks.js'
+import type { ClusterView } from './view.js'
 
 const recallsPerRead = 10_000
 
@@ -14,18 +14,23 @@ export function recalledStreams({ streams }: ReadTables): Promise<StreamSummary[
   )
 }
 
+export interface RecallHost {
+  readonly metadata: Pick<Metadata, 'read'>
+  readonly cluster: ClusterView
+  readonly ownership: Pick<Ownership, 'release'>
+  readonly signal: AbortSignal
+}
+
 /**
  * Lets go of streams when asked to. Nodes never call each other: a transfer, a drain, and a delete,
  * close or expiry that reaches another node's stream all ask through the metadata.
  */
 export class Recalls {
-  readonly #context: NodeContext
-  readonly #ownership: Ownership
+  readonly #host: RecallHost
   readonly #locks = new KeyedLocks()
 
-  constructor(context: NodeContext, ownership: Ownership) {
-    this.#context = context
-    this.#ownership = ownership
+  constructor(host: RecallHost) {
+    this.#host = host
   }
 
   /** Resolves once the recalls that were committed before this call are answered. */
@@ -34,18 +39,19 @@ export class Recalls {
   }
 
   async #answerAll(): Promise<void> {
-    const { metadata, signal } = this.#context
+    const { metadata, signal } = this.#host
     while (!signal.aborted) {
       const due = await metadata.read((tables) => this.#due(tables))
       if (due.length === 0) return
-      await this.#ownership.release(due)
+      await this.#host.ownership.release(due)
     }
   }
 
   async #due(tables: ReadTables): Promise<TopicStream[]> {
-    const { incarnation, membership } = this.#context
+    const { cluster } = this.#host
+    const incarnation = cluster.self.id
     let streams = (await recalledStreams(tables)).filter(({ owner }) => owner === incarnation)
-    const draining = membership.self.slots === 0 && membership.live.some(({ slots }) => slots > 0)
+    const draining = cluster.self.slots === 0 && cluster.live.some(({ slots }) => slots > 0)
     if (streams.length === 0 && draining) {
       streams = await tables.streams.skim({ owner: incarnation }, { limit: rowsPerCommand })
     }

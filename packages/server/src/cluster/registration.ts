@@ -1,6 +1,6 @@
 import { type Clock, sleep } from '@picomq/common'
 import { type IncarnationRow, type Metadata, runningIncarnations } from '@picomq/metadata'
-import type { ServiceOptions } from '../options.js'
+import type { ServiceOptions } from '../node/options.js'
 
 /** How many of an earlier run's heartbeats must fail to come before this one replaces it. */
 const missedBeats = 3

@@ -1,7 +1,13 @@
-import type { GroupDescription, GroupSummary, Groups, MemberDescription } from '../api/groups.js'
+import {
+  type GroupDescription,
+  GroupError,
+  type GroupSummary,
+  type Groups,
+  type MemberDescription,
+} from '../api/groups.js'
+import type { Coordinator } from '../coordination/coordinator.js'
 import { type Caller, unlessMissing } from './caller.js'
 import { assignedPartitions, consumerProtocolType } from './consumer-protocol.js'
-import type { Coordinator } from './coordinator.js'
 import { type Group, topicShapes } from './group.js'
 import { lookUpEach } from './look-up.js'
 import { noBytes } from './member.js'
@@ -10,7 +16,7 @@ type AdminCalls = Pick<Groups, 'coordinator' | 'describe' | 'listLocal' | 'list'
 
 const pageSize = 1000
 
-export function adminCalls(coordinator: Coordinator, caller: Caller): AdminCalls {
+export function adminCalls(coordinator: Coordinator<Group>, caller: Caller): AdminCalls {
   const { grant } = caller
   const absolute = (name: string): string => grant.absolute('group', name)
   const relative = (id: string): string => grant.relative('group', id)
@@ -38,7 +44,7 @@ export function adminCalls(coordinator: Coordinator, caller: Caller): AdminCalls
   async function withKafkaPartitions(members: MemberDescription[]): Promise<MemberDescription[]> {
     const held = members.map(({ assignment }) => assignedPartitions(assignment) ?? [])
     const shapes = await topicShapes(
-      coordinator.host,
+      caller.host,
       held.flat().map(({ topic }) => topic),
     )
     return members.map((member, index) => ({
@@ -55,7 +61,11 @@ export function adminCalls(coordinator: Coordinator, caller: Caller): AdminCalls
   return {
     coordinator: async (name) => coordinator.locate(caller.group(name, 'describe_group')),
 
-    delete: async (name) => coordinator.delete(caller.group(name, 'delete_group')),
+    delete: async (name) =>
+      coordinator.delete(caller.group(name, 'delete_group'), ({ members }) => {
+        if (members.roster.size > 0)
+          throw new GroupError('non_empty_group', 'the group still has members: stop them first')
+      }),
 
     async describe(name) {
       const id = caller.group(name, 'describe_group')
@@ -85,7 +95,10 @@ export function adminCalls(coordinator: Coordinator, caller: Caller): AdminCalls
         const ids = await coordinator.list(absolute(''), after, pageSize)
         const owners = await lookUpEach(ids.filter(mayDescribe), (id) => coordinator.isLocal(id))
         for (const [id, local] of owners) {
-          if (local) summaries.push({ group: relative(id), ...coordinator.summarize(id) })
+          // A group that is not in memory has no members. It is not read just to be listed.
+          const { members, protocolType = '' } = coordinator.peek(id) ?? {}
+          if (local)
+            summaries.push({ group: relative(id), state: members?.state ?? 'Empty', protocolType })
         }
         if (ids.length < pageSize) return summaries
         after = ids.at(-1)

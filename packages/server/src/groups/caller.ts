@@ -15,11 +15,11 @@ export type Resolved =
 /** Turns one caller's names into the cluster's and back, and holds them to its rights. */
 export class Caller {
   readonly grant: Grant
-  readonly #host: GroupHost
+  readonly host: GroupHost
 
   constructor(grant: Grant, host: GroupHost) {
     this.grant = grant
-    this.#host = host
+    this.host = host
   }
 
   /** The absolute id of a group on which the caller has the right. */
@@ -38,7 +38,7 @@ export class Caller {
         if (nameFault(name)) return undefined
         const absolute = this.grant.absolute('topic', name)
         if (!this.grant.allows('read', absolute)) return 'permission_denied'
-        return this.#host.topicNamed(absolute)
+        return this.host.topicNamed(absolute)
       },
     )
     return partitions.map(({ topic: name, partition }) => {

@@ -1,7 +1,9 @@
 import { messageOf } from '@picomq/common'
 import { httpProtocolType, type JoinResult, type Membership } from '../api/groups.js'
 import type { Topic } from '../api/topic.js'
-import type { GroupHost, GroupStream } from './host.js'
+import type { Coordinated } from '../coordination/coordinator.js'
+import type { HiddenStream } from '../coordination/hidden-streams.js'
+import type { GroupHost } from './host.js'
 import { lookUpEach } from './look-up.js'
 import { type Member, noBytes, rebalancing, type TopicShape } from './member.js'
 import { OffsetLog } from './offset-log.js'
@@ -12,18 +14,28 @@ import { Rebalancer } from './rebalancer.js'
 const watchMsPerTopic = 5
 
 /** A group that this node coordinates and holds in memory. */
-export class Group {
-  readonly stream: GroupStream
+export class Group implements Coordinated {
   readonly members: Rebalancer
   readonly log: OffsetLog
   readonly #host: GroupHost
   readonly #nextWatchMs = new WeakMap<Member, number>()
 
-  constructor(stream: GroupStream, host: GroupHost) {
-    this.stream = stream
+  constructor(stream: HiddenStream, host: GroupHost) {
     this.members = new Rebalancer(host.clock, () => host.newId())
     this.log = new OffsetLog(stream, host)
     this.#host = host
+  }
+
+  get idle(): boolean {
+    return this.members.idle
+  }
+
+  load(): Promise<unknown> {
+    return this.log.current()
+  }
+
+  close(error: Error): void {
+    this.members.close(error)
   }
 
   get protocolType(): string {

@@ -7,8 +7,8 @@ import {
   httpProtocolType,
   type MemberRef,
 } from '../api/groups.js'
+import type { Coordinator } from '../coordination/coordinator.js'
 import { type Caller, unlessMissing } from './caller.js'
-import type { Coordinator } from './coordinator.js'
 import { type Group, topicShapes } from './group.js'
 import { partitionsMax } from './limits.js'
 import { type Member, type TopicShape, unknownMember } from './member.js'
@@ -21,7 +21,7 @@ type MemberCalls = Pick<
 
 /** A first join creates the group. To a member that comes back, a missing group has forgotten it. */
 export function asMember<Result>(
-  coordinator: Coordinator,
+  coordinator: Coordinator<Group>,
   id: string,
   { memberId, create = false }: MemberRef & { create?: boolean },
   work: (group: Group) => Result | Promise<Result>,
@@ -31,7 +31,7 @@ export function asMember<Result>(
   })
 }
 
-export function memberCalls(coordinator: Coordinator, caller: Caller): MemberCalls {
+export function memberCalls(coordinator: Coordinator<Group>, caller: Caller): MemberCalls {
   const assignmentOf = ({ members }: Group, member: Member): Assignment => ({
     memberId: member.id,
     generation: members.generation,
@@ -90,7 +90,7 @@ export function memberCalls(coordinator: Coordinator, caller: Caller): MemberCal
 }
 
 async function shapesOf(
-  { host }: Coordinator,
+  { host }: Caller,
   { grant }: Caller,
   topics: readonly string[],
 ): Promise<Map<string, TopicShape>> {

@@ -6,8 +6,9 @@ import {
   type PartitionFault,
 } from '../api/groups.js'
 import type { Topic } from '../api/topic.js'
+import type { Coordinator } from '../coordination/coordinator.js'
 import { type Caller, type Resolved, unlessMissing } from './caller.js'
-import type { Coordinator } from './coordinator.js'
+import type { Group } from './group.js'
 import { offsetMetadataBytesMax } from './limits.js'
 import { lookUpEach } from './look-up.js'
 import { asMember } from './member-calls.js'
@@ -15,7 +16,7 @@ import { keyOf, type StoredOffset } from './offset-record.js'
 
 type OffsetCalls = Pick<Groups, 'commit' | 'offsets' | 'allOffsets' | 'deleteOffsets'>
 
-export function offsetCalls(coordinator: Coordinator, caller: Caller): OffsetCalls {
+export function offsetCalls(coordinator: Coordinator<Group>, caller: Caller): OffsetCalls {
   const stored = (id: string): Promise<ReadonlyMap<string, StoredOffset>> =>
     unlessMissing(
       coordinator.use(id, { create: false }, ({ log }) => log.current()),
@@ -67,7 +68,7 @@ export function offsetCalls(coordinator: Coordinator, caller: Caller): OffsetCal
       const offsets = [...(await stored(caller.group(name, 'describe_group'))).values()]
       const topics = await lookUpEach(
         offsets.map(({ topicId }) => topicId),
-        (id) => coordinator.host.topicWithId(id),
+        (id) => caller.host.topicWithId(id),
       )
       const committed = offsets.flatMap((offset) => {
         const topic = topics.get(offset.topicId)

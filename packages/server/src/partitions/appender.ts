@@ -3,8 +3,8 @@ import type { StreamRow } from '@picomq/metadata'
 import { type BatchHeader, encodeBatch, placeBatch, readBatchHeader } from '@picomq/protocol/batch'
 import type { Stream } from '@picomq/s3stream'
 import type { AppendRequest, AppendResult } from '../api/partition.js'
+import { nothingWritten, outcomeUnknown } from '../util/outcomes.js'
 import { EarlyArrivals, seqAheadMax } from './early-arrivals.js'
-import { nothingWritten, outcomeUnknown } from './engine-errors.js'
 import { Producers, type Verdict } from './producers.js'
 
 const noBatch = Buffer.alloc(0)
@@ -61,7 +61,7 @@ export class Appender {
     try {
       this.#host.requireHeld()
       const header = request.batch && readBatchHeader(request.batch)
-      return this.#object(request, header, mayWait) ?? this.#assign(request, header)
+      return this.#answerWithoutWriting(request, header, mayWait) ?? this.#assign(request, header)
     } catch (error) {
       return Promise.reject(nothingWritten(this.#host.name, error))
     }
@@ -72,7 +72,7 @@ export class Appender {
   }
 
   /** The answer to an append that will not be written now, or `undefined` if it will. */
-  #object(
+  #answerWithoutWriting(
     request: AppendRequest,
     header: BatchHeader | undefined,
     mayWait: boolean,

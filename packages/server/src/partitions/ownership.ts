@@ -9,17 +9,21 @@ import {
   type TopicRow,
 } from '@picomq/metadata'
 import type { Release } from '../api/partition.js'
-import { notOwner } from '../cluster/membership.js'
-import type { NodeContext } from '../context.js'
+import { type ClusterView, notOwner } from '../cluster/view.js'
 import { noSuchTopic, requireLiveTopic, requirePartition } from '../topics/lookup.js'
 import { KeyedLocks } from '../util/keyed-locks.js'
+import { repeatable } from '../util/outcomes.js'
 import { withDeadline } from '../util/waiting.js'
-import { repeatable } from './engine-errors.js'
 import { OpenPartitions } from './open-partitions.js'
-import { Partition, promptFlushMs } from './partition.js'
+import { Partition, type PartitionHost, promptFlushMs } from './partition.js'
 
 const openTimeoutMs = 10_000
 const routesMax = 100_000
+
+export interface OwnershipHost extends PartitionHost {
+  readonly cluster: ClusterView
+  readonly signal: AbortSignal
+}
 
 export interface TopicStream {
   readonly topic: TopicRow
@@ -32,7 +36,7 @@ export interface TopicStream {
  */
 export class Ownership {
   readonly open = new OpenPartitions()
-  readonly #context: NodeContext
+  readonly #host: OwnershipHost
   readonly #locks = new KeyedLocks()
   readonly #loading = new Map<string, Promise<Partition>>()
   /** The owners of other nodes' streams, so that sending a client there takes no query. */
@@ -41,8 +45,8 @@ export class Ownership {
   readonly #stale = new Set<string>()
   #notices = 0
 
-  constructor(context: NodeContext) {
-    this.#context = context
+  constructor(host: OwnershipHost) {
+    this.#host = host
   }
 
   /** Counts changes to topics and nodes, so that a caller can tell if a row it read may be stale. */
@@ -79,7 +83,7 @@ export class Ownership {
       const late = (): Error =>
         new PicoError('unavailable', named`${{ topic: name }} is still being opened or moved`)
       const work = this.exclusively(name, index ?? 0, () => this.#load(name, index))
-      loading = withDeadline(this.#context.clock, work, { timeoutMs: openTimeoutMs, late })
+      loading = withDeadline(this.#host.clock, work, { timeoutMs: openTimeoutMs, late })
       loading = loading.finally(() => this.#loading.delete(key))
       this.#loading.set(key, loading)
     }
@@ -99,10 +103,15 @@ export class Ownership {
     return this.#locks.run(keys, () => work(this.open.of(topic.id)))
   }
 
+  /** A partition that requests cannot find until it is published. */
+  build(topic: TopicRow, stream: StreamRow): Partition {
+    return new Partition(this.#host, topic, stream)
+  }
+
   /** Lets requests find a partition, whose rows were read when `notices` stood at `seenNotices`. */
   publish(partition: Partition, seenNotices: number): Partition {
-    this.open.add(partition, this.#context.clock.now())
-    if (this.#context.signal.aborted) partition.release('stopping')
+    this.open.add(partition, this.#host.clock.now())
+    if (this.#host.signal.aborted) partition.release('stopping')
     if (seenNotices !== this.#notices) this.#refreshSoon(partition.topic.id)
     return partition
   }
@@ -113,7 +122,7 @@ export class Ownership {
       this.#stale.delete(topicId)
       const partitions = this.open.of(topicId)
       if (partitions.length === 0) return
-      const [topic, rows] = await this.#context.metadata.read(({ topics, streams }) =>
+      const [topic, rows] = await this.#host.metadata.read(({ topics, streams }) =>
         Promise.all([
           topics.find({ id: topicId }),
           Promise.all(partitions.map(({ stream }) => streams.skim({ id: stream.id }))),
@@ -134,7 +143,7 @@ export class Ownership {
 
   /** Stops writing the streams, flushes them, and tells SQL. */
   release(recalled: readonly TopicStream[]): Promise<void> {
-    const { engine, metadata, incarnation } = this.#context
+    const { engine, metadata, incarnation } = this.#host
     const keys = recalled.map(({ topic, stream }) => `${stream.partition}${topic.name}`)
     return this.#locks.run(keys, async () => {
       const streams = await Promise.all(
@@ -168,7 +177,7 @@ export class Ownership {
   /** Takes a partition that is at rest out of memory. This node goes on owning it. */
   evict(partition: Partition): void {
     this.#withdraw(partition, 'idle')
-    this.#context.engine.close(partition.stream)
+    this.#host.engine.close(partition.stream)
   }
 
   /** Refuses all further calls on every partition. */
@@ -187,7 +196,7 @@ export class Ownership {
   }
 
   #discard(partition: Partition): void {
-    const { engine } = this.#context
+    const { engine } = this.#host
     this.#withdraw(partition, 'deleted')
     if (!partition.stream.flushed) engine.flushWithin(promptFlushMs)
     engine.discard(partition.stream)
@@ -207,7 +216,7 @@ export class Ownership {
   }
 
   async #load(name: string, index: number | undefined): Promise<Partition> {
-    const { metadata, membership, incarnation, signal } = this.#context
+    const { metadata, cluster, incarnation, signal } = this.#host
     for (;;) {
       if (signal.aborted)
         throw new PicoError('unavailable', named`${{ topic: name }}: this node is stopping`)
@@ -226,15 +235,14 @@ export class Ownership {
             named`${{ topic: name }} is being recovered from node ${owner.nodeId}`,
           )
         }
-        if (owner.id === incarnation)
-          return this.publish(new Partition(this.#context, topic, stream), seenNotices)
+        if (owner.id === incarnation) return this.publish(this.build(topic, stream), seenNotices)
         if (this.#routes.size >= routesMax) this.#routes.clear()
         if (seenNotices === this.#notices) this.#routes.set(`${index}${name}`, owner)
         throw notOwner(name, owner)
       }
 
-      const chosen = membership.place(name, stream.partition)
-      if (chosen.id === stream.owner) await membership.refresh()
+      const chosen = cluster.place(name, stream.partition)
+      if (chosen.id === stream.owner) await cluster.refresh()
       else if (chosen.id !== incarnation) throw notOwner(name, chosen)
       else {
         const opened = await repeatable(
@@ -242,7 +250,7 @@ export class Ownership {
         )
         if (!opened) throw noSuchTopic(name)
         if (opened.stream.owner !== incarnation) continue
-        return this.publish(new Partition(this.#context, opened.topic, opened.stream), seenNotices)
+        return this.publish(this.build(opened.topic, opened.stream), seenNotices)
       }
     }
   }

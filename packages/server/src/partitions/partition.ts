@@ -1,7 +1,7 @@
-import { named, PicoError } from '@picomq/common'
-import type { Activity, StreamRow, TopicRow } from '@picomq/metadata'
+import { type Clock, type Logger, named, PicoError } from '@picomq/common'
+import type { Activity, Metadata, StreamRow, TopicRow } from '@picomq/metadata'
 import { decodeBatch } from '@picomq/protocol/batch'
-import { isEngineError, type Stream } from '@picomq/s3stream'
+import { type Engine, isEngineError, type Stream } from '@picomq/s3stream'
 import type {
   AppendRequest,
   AppendResult,
@@ -10,9 +10,10 @@ import type {
   ReadRequest,
   Release,
 } from '../api/partition.js'
-import type { NodeContext } from '../context.js'
+import type { SchemaChecks } from '../api/schema-checks.js'
+import type { ClusterView } from '../cluster/view.js'
+import { committing, nothingWritten } from '../util/outcomes.js'
 import { Appender } from './appender.js'
-import { committing, nothingWritten } from './engine-errors.js'
 import { checkJsonRecords, checkSlowly, holdsJson, requireSaneRequest } from './record-checks.js'
 
 /** How soon records that are trimmed, deleted or due for retention are flushed out of the WAL. */
@@ -25,12 +26,22 @@ const releaseReasons = {
   stopping: 'is on a node that is stopping',
 } satisfies Record<Release, string>
 
+export interface PartitionHost {
+  readonly clock: Clock
+  readonly logger: Logger
+  readonly engine: Engine
+  readonly metadata: Metadata
+  readonly cluster: Pick<ClusterView, 'overdue'>
+  readonly schemaChecks: SchemaChecks
+  readonly incarnation: string
+}
+
 /** One partition of a topic, while this node owns it and holds it in memory. */
 export class Partition {
   readonly identity = Symbol()
   readonly index: number
   readonly stream: Stream
-  readonly #context: NodeContext
+  readonly #host: PartitionHost
   readonly #appender: Appender
   readonly #json: boolean
   #followers: Set<() => void> | undefined
@@ -45,16 +56,16 @@ export class Partition {
   /** The last activity that the metadata knows of. */
   reportedActiveAtMs: number
 
-  constructor(context: NodeContext, topic: TopicRow, row: StreamRow) {
-    this.#context = context
+  constructor(host: PartitionHost, topic: TopicRow, row: StreamRow) {
+    this.#host = host
     this.#json = holdsJson(topic)
     this.#activeAtMs = row.activeAtMs
     this.reportedActiveAtMs = row.activeAtMs
     this.topic = topic
     this.index = row.partition
     this.startOffset = row.startOffset
-    this.stream = context.engine.open(row, () => this.#wakeFollowers())
-    this.#appender = new Appender(this, context.clock, { row, closed: topic.closed })
+    this.stream = host.engine.open(row, () => this.#wakeFollowers())
+    this.#appender = new Appender(this, host.clock, { row, closed: topic.closed })
   }
 
   get name(): string {
@@ -73,7 +84,7 @@ export class Partition {
 
   /** The last read or write. A live reader counts for as long as it stays. */
   get activeAtMs(): number {
-    return this.#followers ? this.#context.clock.now() : this.#activeAtMs
+    return this.#followers ? this.#host.clock.now() : this.#activeAtMs
   }
 
   get activity(): Activity {
@@ -102,7 +113,7 @@ export class Partition {
     } catch (error) {
       return Promise.reject(error)
     }
-    this.#activeAtMs = this.#context.clock.now()
+    this.#activeAtMs = this.#host.clock.now()
     const slow = this.#lastChecked || this.topic.schemaValidate || (this.#json && request.batch)
     return slow ? this.#appendWhenChecked(checked) : this.#appender.append(checked)
   }
@@ -113,7 +124,7 @@ export class Partition {
   }
 
   async read({ offset: asked, maxBytes }: ReadRequest): Promise<Page> {
-    this.#activeAtMs = this.#context.clock.now()
+    this.#activeAtMs = this.#host.clock.now()
     const status = await this.status()
     const named = { start: status.startOffset, end: status.endOffset }
     const offset = typeof asked === 'number' ? asked : named[asked]
@@ -146,13 +157,13 @@ export class Partition {
     this.#followers.add(listener)
     return () => {
       if (!this.#followers?.delete(listener)) return
-      this.#activeAtMs = this.#context.clock.now()
+      this.#activeAtMs = this.#host.clock.now()
       if (this.#followers.size === 0) this.#followers = undefined
     }
   }
 
   async trim(offset: number): Promise<number> {
-    const { metadata, engine, incarnation } = this.#context
+    const { metadata, engine, incarnation } = this.#host
     this.#trims++
     try {
       await this.stream.durable().catch((error) => Promise.reject(nothingWritten(this.name, error)))
@@ -186,25 +197,25 @@ export class Partition {
 
   /** A node that may have been judged dead must not tell anyone that the stream ends here. */
   confirm(): Promise<void> | undefined {
-    const { membership, engine } = this.#context
-    if (this.released || !membership.overdue) return undefined
+    const { cluster, engine } = this.#host
+    if (this.released || !cluster.overdue) return undefined
     return engine.proveUnsealed().catch((error) => Promise.reject(nothingWritten(this.name, error)))
   }
 
   /** Retention sees only what is flushed, so a topic that keeps little is flushed sooner. */
   onAppend(bytes: number): void {
     const { retentionMs, retentionBytes } = this.topic
-    if (retentionMs !== null) this.#context.engine.flushWithin(Math.max(retentionMs, promptFlushMs))
+    if (retentionMs !== null) this.#host.engine.flushWithin(Math.max(retentionMs, promptFlushMs))
     if (retentionBytes === null) return
     this.#bytesSinceFlushAsked += bytes
     if (this.#bytesSinceFlushAsked <= retentionBytes) return
     this.#bytesSinceFlushAsked = 0
-    this.#context.engine.flushWithin(promptFlushMs)
+    this.#host.engine.flushWithin(promptFlushMs)
   }
 
   async #appendWhenChecked(request: AppendRequest): Promise<AppendResult> {
     const earlier = this.#lastChecked
-    const checks = checkSlowly(this.topic, this.#context.schemaChecks, request)
+    const checks = checkSlowly(this.topic, this.#host.schemaChecks, request)
     // In an array, so that the next append waits for this one's offsets but not for its write.
     const assigned = Promise.allSettled([earlier, checks])
       .then(() => checks)
@@ -233,7 +244,7 @@ export class Partition {
   /** Rethrows a read's failure, unless a trim that this node had not heard of explains it. */
   async #explain(error: unknown): Promise<null> {
     if (!isEngineError(error, 'trimmed')) throw nothingWritten(this.name, error)
-    const [topic, row] = await this.#context.metadata.read(({ topics, streams }) =>
+    const [topic, row] = await this.#host.metadata.read(({ topics, streams }) =>
       Promise.all([topics.find({ id: this.topic.id }), streams.find({ id: this.stream.id })]),
     )
     if (!row || topic?.state !== 'live')
@@ -251,7 +262,7 @@ export class Partition {
       try {
         listener()
       } catch (error) {
-        this.#context.logger.error('a live reader failed', { topic: this.name, error })
+        this.#host.logger.error('a live reader failed', { topic: this.name, error })
       }
     }
   }

@@ -65,7 +65,7 @@ export class Producers {
 
   judgeKafka({ producerId, producerEpoch, baseSequence, count }: BatchHeader): Verdict {
     const known = this.#known.get(`k:${producerId}`) as KafkaProducer | undefined
-    // A stranger's first batch may still be retrying, unless it is one that was forgotten here.
+    // An unknown producer's first batch may still be retrying, unless producers were forgotten here.
     if (!known) return this.#forgot ? next : expect(0, baseSequence)
     const [, , knownEpoch, batches] = known
     if (producerEpoch > knownEpoch) return expect(0, baseSequence, { newEpoch: true })
@@ -97,9 +97,9 @@ export class Producers {
 
   #remember(key: string, producer: Producer): Record<string, unknown> {
     const patch: Record<string, unknown> = { [key]: producer }
-    const stranger = !this.#known.delete(key)
+    const isNew = !this.#known.delete(key)
     this.#known.set(key, producer)
-    if (!stranger) return patch
+    if (!isNew) return patch
 
     for (const [oldKey, [, timeMs]] of this.#known) {
       if (this.#known.size <= producersMax && producer[1] - timeMs < producerIdleMs) break

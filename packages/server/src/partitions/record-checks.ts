@@ -44,14 +44,14 @@ export function checkJsonRecords(name: string, records: readonly RecordInput[]):
 /** The checks that take time: those that decompress a batch, or ask for a schema. */
 export async function checkSlowly(
   topic: CheckedTopic,
-  schemaChecks: SchemaChecks | undefined,
+  schemaChecks: SchemaChecks,
   { records = [], batch }: AppendRequest,
 ): Promise<void> {
   const checked = batch ? await decodeBatch(batch) : records
   if (batch && holdsJson(topic)) {
     for (const [index, record] of checked.entries()) requireJson(topic.name, record, index)
   }
-  if (topic.schemaValidate && checked.length > 0) await schemaChecks?.check(topic, checked)
+  if (topic.schemaValidate && checked.length > 0) await schemaChecks.check(topic, checked)
 }
 
 function requireJson(name: string, { body }: RecordInput, recordIndex: number): void {

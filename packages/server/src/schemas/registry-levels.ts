@@ -1,6 +1,6 @@
 import { readLevel } from '@picomq/metadata'
 import { type Registry, RegistryError } from '../api/schemas.js'
-import { repeatable } from '../partitions/engine-errors.js'
+import { repeatable } from '../util/outcomes.js'
 import { levelFor, parseLevel } from './compatibility.js'
 import type { RegistryCaller } from './registry-caller.js'
 

@@ -1,7 +1,7 @@
 import { PicoError } from '@picomq/common'
 import type { SubjectVersionRow } from '@picomq/metadata'
 import { type Registry, RegistryError } from '../api/schemas.js'
-import { repeatable } from '../partitions/engine-errors.js'
+import { repeatable } from '../util/outcomes.js'
 import { invalid } from './catalog.js'
 import { levelFor, obstaclesTo } from './compatibility.js'
 import type { RegistryCaller } from './registry-caller.js'

@@ -39,13 +39,13 @@ export class MetadataCatalog implements Catalog {
   }
 
   reserveObject(id: string): Promise<void> {
-    return told(
+    return inEngineTerms(
       this.#metadata.execute('reserveObject', { by: this.#by, id, bucketId: this.#bucketId }),
     )
   }
 
   abandonObject(id: string): Promise<void> {
-    return told(this.#metadata.insist('closeObject', { by: this.#by, id }))
+    return inEngineTerms(this.#metadata.insist('closeObject', { by: this.#by, id }))
   }
 
   async commitFlush({ writer, object, streams, watermark }: Flush): Promise<void> {
@@ -57,7 +57,7 @@ export class MetadataCatalog implements Catalog {
     do {
       const chunk = streams.slice(done, done + size)
       const last = done + chunk.length === streams.length
-      const taken = await told(
+      const taken = await inEngineTerms(
         this.#metadata.execute('commitFlush', { ...args, streams: chunk, ...(last && { finish }) }),
       )
       done += taken
@@ -71,7 +71,7 @@ export class MetadataCatalog implements Catalog {
   }
 
   fence(writer: string): Promise<FencedWriter | undefined> {
-    return told(this.#metadata.execute('fence', { by: this.#by, writer }))
+    return inEngineTerms(this.#metadata.execute('fence', { by: this.#by, writer }))
   }
 
   async absorbed(writer: string, streamIds: readonly number[]): Promise<Map<number, Absorbed>> {
@@ -88,7 +88,7 @@ export class MetadataCatalog implements Catalog {
   }
 
   end(writer: string, sealSlot: number): Promise<void> {
-    return told(this.#metadata.execute('endTakeover', { by: this.#by, writer, sealSlot }))
+    return inEngineTerms(this.#metadata.execute('endTakeover', { by: this.#by, writer, sealSlot }))
   }
 }
 
@@ -109,7 +109,7 @@ export function chunksOf<Item>(items: readonly Item[]): Item[][] {
 }
 
 /** Tells the engine, in its own terms, if a command found this incarnation fenced. */
-async function told<Result>(command: Promise<Result>): Promise<Result> {
+async function inEngineTerms<Result>(command: Promise<Result>): Promise<Result> {
   try {
     return await command
   } catch (error) {

@@ -11,7 +11,7 @@ import {
 import { PicoError } from '@picomq/common'
 import { formatToken, generateToken, type Token, tokenIdFault } from '@picomq/common/token'
 import { type ReadTables, type TokenRow, tokenExpiryMs } from '@picomq/metadata'
-import { committing } from '../partitions/engine-errors.js'
+import { committing } from '../util/outcomes.js'
 import { TokenAuthenticator } from './token-authenticator.js'
 import { TokenCache, type TokenContext } from './token-cache.js'
 

@@ -1,18 +1,14 @@
-import { hasCode, type Message, named, PicoError, sleep } from '@picomq/common'
-import type { ForkOrigin, TopicRow, TopicSettings } from '@picomq/metadata'
+import { type Clock, hasCode, type Message, named, PicoError, sleep } from '@picomq/common'
+import type { ForkOrigin, Metadata, TopicRow, TopicSettings } from '@picomq/metadata'
 import type { RecordInput } from '@picomq/protocol'
+import type { Engine } from '@picomq/s3stream'
+import type { SchemaChecks } from '../api/schema-checks.js'
 import type { CreateRequest, CreateResult, Placement } from '../api/topic.js'
-import { notOwner } from '../cluster/membership.js'
-import type { NodeContext } from '../context.js'
-import {
-  committing,
-  nothingWritten,
-  outcomeUnknown,
-  repeatable,
-} from '../partitions/engine-errors.js'
+import { type ClusterView, notOwner } from '../cluster/view.js'
 import type { Ownership } from '../partitions/ownership.js'
-import { Partition } from '../partitions/partition.js'
+import type { Partition } from '../partitions/partition.js'
 import { checkJsonRecords, checkSlowly, holdsJson } from '../partitions/record-checks.js'
+import { committing, nothingWritten, outcomeUnknown, repeatable } from '../util/outcomes.js'
 import { withDeadline } from '../util/waiting.js'
 import { inheritSettings, isSameFork, openSource, planFork } from './fork.js'
 import { letGoTimeoutMs, type Removal } from './removal.js'
@@ -33,21 +29,26 @@ interface Draft {
   readonly placement: Placement | undefined
 }
 
+export interface CreationHost {
+  readonly clock: Clock
+  readonly newId: () => string
+  readonly metadata: Metadata
+  readonly engine: Pick<Engine, 'walFailure'>
+  readonly cluster: ClusterView
+  readonly ownership: Ownership
+  readonly topics: Topics
+  readonly removal: Removal
+  readonly schemaChecks: SchemaChecks
+  readonly incarnation: string
+  readonly signal: AbortSignal
+}
+
 /** Creates topics and forks, by their absolute names. It checks no rights. */
 export class Creation {
-  readonly #context: NodeContext
-  readonly #ownership: Ownership
-  readonly #topics: Topics
-  readonly #removal: Removal
+  readonly #host: CreationHost
 
-  constructor(
-    context: NodeContext,
-    parts: { ownership: Ownership; topics: Topics; removal: Removal },
-  ) {
-    this.#context = context
-    this.#ownership = parts.ownership
-    this.#topics = parts.topics
-    this.#removal = parts.removal
+  constructor(host: CreationHost) {
+    this.#host = host
   }
 
   /** With `claim`, partition 0 is taken here rather than placed. */
@@ -56,8 +57,8 @@ export class Creation {
     request: CreateRequest,
     { claim = false } = {},
   ): Promise<CreateResult> {
-    const { metadata, clock } = this.#context
-    const source = request.fork && (await openSource(this.#topics, request.fork))
+    const { metadata, clock } = this.#host
+    const source = request.fork && (await openSource(this.#host.topics, request.fork))
     const settings = settingsFor(
       name,
       source ? inheritSettings(source.topic, request.settings) : request.settings,
@@ -76,8 +77,9 @@ export class Creation {
         const created = await this.#write(await this.#draft(name, settings, request, source, claim))
         if (created) return created
       } else if (holder.state !== 'live') {
-        if (!(await repeatable(this.#removal.finish(holder)))) await sleep(clock, contendedDelayMs)
-      } else if (!(await this.#removal.expire(holder))) {
+        if (!(await repeatable(this.#host.removal.finish(holder))))
+          await sleep(clock, contendedDelayMs)
+      } else if (!(await this.#host.removal.expire(holder))) {
         return this.#acceptExisting(holder, settings, request, source?.topic)
       }
     }
@@ -97,9 +99,9 @@ export class Creation {
     if (fork && source && !isSameFork(topic, source, fork))
       difference ??= named`it is not that fork of ${{ topic: source.name }}`
     if (!difference) {
-      let isClosed = await this.#topics.knownClosed(topic)
+      let isClosed = await this.#host.topics.knownClosed(topic)
       if (closed && !isClosed)
-        isClosed = (await (await this.#topics.open(topic.name, 0)).status()).closed
+        isClosed = (await (await this.#host.topics.open(topic.name, 0)).status()).closed
       if (isClosed !== closed) difference = isClosed ? 'it is closed' : 'it is not closed'
     }
     if (difference)
@@ -117,14 +119,14 @@ export class Creation {
     source: Partition | undefined,
     claim: boolean,
   ): Promise<Draft> {
-    const { membership, incarnation, schemaChecks, clock } = this.#context
+    const { cluster, incarnation, schemaChecks, clock } = this.#host
     let { records = [] } = request
-    const placed = claim || source ? membership.self : membership.place(name, 0)
+    const placed = claim || source ? cluster.self : cluster.place(name, 0)
     const { placement, closed = false } = request
     const own = placed.id === incarnation && placement === undefined
     if (!own && records.length > 0) throw notOwner(name, placed)
 
-    if (settings.schema !== null) await schemaChecks?.requireKnown(settings.schema)
+    if (settings.schema !== null) await schemaChecks.requireKnown(settings.schema)
     if (holdsJson(settings)) records = checkJsonRecords(name, records)
     await checkSlowly({ name, ...settings }, schemaChecks, { records })
     const draft = { name, settings, closed, records, fork: null, own, placement }
@@ -148,21 +150,21 @@ export class Creation {
     const late = (): Error =>
       outcomeUnknown(
         { topic: name },
-        this.#context.engine.walFailure ?? 'the create is still under way',
+        this.#host.engine.walFailure ?? 'the create is still under way',
       )
-    const work = this.#ownership.exclusively(name, 0, () => this.#commit(draft))
-    return withDeadline(this.#context.clock, work, { timeoutMs: createTimeoutMs, late })
+    const work = this.#host.ownership.exclusively(name, 0, () => this.#commit(draft))
+    return withDeadline(this.#host.clock, work, { timeoutMs: createTimeoutMs, late })
   }
 
   async #commit({ records, ...draft }: Draft): Promise<CreateResult | undefined> {
-    const { metadata, incarnation, clock, newId, signal } = this.#context
+    const { metadata, incarnation, clock, newId, signal } = this.#host
     const { name } = draft
     if (signal.aborted)
       throw new PicoError('unavailable', named`${{ topic: name }}: this node is stopping`)
     // Ids that start with the time join the end of their indexes, rather than a random page.
     const id = clock.now().toString(16).padStart(12, '0') + newId().slice(12)
     const pending = records.length > 0
-    const seenNotices = this.#ownership.notices
+    const seenNotices = this.#host.ownership.notices
     // A pending row that this node did not know of would keep the name for as long as it runs.
     const { topic, stream } = await committing(
       { topic: name },
@@ -173,8 +175,7 @@ export class Creation {
     // A repeat of the command can find the stream already moved on.
     if (stream.owner !== incarnation || (!pending && topic.state !== 'live')) return created
 
-    const partition = new Partition(
-      this.#context,
+    const partition = this.#host.ownership.build(
       { ...topic, closed: topic.closed && !pending },
       stream,
     )
@@ -186,7 +187,7 @@ export class Creation {
           metadata.insist('confirmTopic', { by: incarnation, topicId: id }),
         )) ?? topic
     }
-    this.#ownership.publish(partition, seenNotices)
+    this.#host.ownership.publish(partition, seenNotices)
     return created
   }
 

@@ -1,7 +1,6 @@
 import type { Matcher } from '@picomq/auth'
 import type { Bounds, ReadTables, TopicRow } from '@picomq/metadata'
 import type { ListedTopic, TopicPage } from '../api/topic.js'
-import type { NodeContext } from '../context.js'
 import type { OpenPartitions } from '../partitions/open-partitions.js'
 
 const listLimitMax = 1000
@@ -16,32 +15,31 @@ export interface Listing {
 }
 
 /** One page of topics by name. It reads only index ranges, whatever the number of topics. */
-export function listTopics(
-  { metadata, clock }: NodeContext,
+export async function listTopics(
+  tables: ReadTables,
   open: OpenPartitions,
   { names, startAfter, limit: asked }: Listing,
+  nowMs: number,
 ): Promise<TopicPage> {
   const limit = Math.min(asked, listLimitMax)
-  return metadata.read(async (tables) => {
-    const rows: TopicRow[] = []
-    for (const span of names.flatMap(spansOf)) {
-      if (rows.length > limit) break
-      const after = startAfter !== undefined && byBytes(startAfter, span.gte) >= 0
-      const name: Bounds<string> = after ? { gt: startAfter, lt: span.lt } : span
-      rows.push(
-        ...(await tables.topics.select(
-          { name },
-          { orderBy: ['name'], limit: limit + 1 - rows.length },
-        )),
-      )
-    }
-    const page = rows.slice(0, limit)
-    const shown = page.filter(
-      ({ state, expiresAtMs }) => state === 'live' && (expiresAtMs ?? Infinity) > clock.now(),
+  const rows: TopicRow[] = []
+  for (const span of names.flatMap(spansOf)) {
+    if (rows.length > limit) break
+    const after = startAfter !== undefined && byBytes(startAfter, span.gte) >= 0
+    const name: Bounds<string> = after ? { gt: startAfter, lt: span.lt } : span
+    rows.push(
+      ...(await tables.topics.select(
+        { name },
+        { orderBy: ['name'], limit: limit + 1 - rows.length },
+      )),
     )
-    const topics = await Promise.all(shown.map((topic) => withStatus(tables, open, topic)))
-    return { topics, next: rows.length > limit ? (page.at(-1)?.name ?? null) : null }
-  })
+  }
+  const page = rows.slice(0, limit)
+  const shown = page.filter(
+    ({ state, expiresAtMs }) => state === 'live' && (expiresAtMs ?? Infinity) > nowMs,
+  )
+  const topics = await Promise.all(shown.map((topic) => withStatus(tables, open, topic)))
+  return { topics, next: rows.length > limit ? (page.at(-1)?.name ?? null) : null }
 }
 
 async function withStatus(

@@ -1,8 +1,12 @@
-import { named, PicoError } from '@picomq/common'
+import { hasCode, named, PicoError } from '@picomq/common'
 import type { TopicRow } from '@picomq/metadata'
 
 export function noSuchTopic(name: string): PicoError {
   return new PicoError('not_found', named`there is no topic ${{ topic: name }}`)
+}
+
+export function undefinedIfMissing(error: unknown): undefined {
+  if (!hasCode(error, 'not_found', 'gone')) throw error
 }
 
 /** A pending topic is not there yet, since its create has not been answered. */

@@ -1,30 +1,33 @@
-import { named, PicoError } from '@picomq/common'
-import type { TopicRow } from '@picomq/metadata'
+import { type Clock, named, PicoError } from '@picomq/common'
+import type { Metadata, TopicRow } from '@picomq/metadata'
 import type { Recalls } from '../cluster/recalls.js'
-import type { NodeContext } from '../context.js'
-import { committing, outcomeUnknown, repeatable } from '../partitions/engine-errors.js'
 import type { Ownership } from '../partitions/ownership.js'
+import { committing, outcomeUnknown, repeatable } from '../util/outcomes.js'
 import { until, withDeadline } from '../util/waiting.js'
 
 /** Long enough for a dead owner to be taken over from. */
 export const letGoTimeoutMs = 15_000
 const agreementTimeoutMs = 3000
 
+export interface RemovalHost {
+  readonly clock: Clock
+  readonly metadata: Metadata
+  readonly ownership: Ownership
+  readonly recalls: Recalls
+  readonly incarnation: string
+}
+
 /** Deletes topics, on request and when they expire. */
 export class Removal {
-  readonly #context: NodeContext
-  readonly #ownership: Ownership
-  readonly #recalls: Recalls
+  readonly #host: RemovalHost
 
-  constructor(context: NodeContext, ownership: Ownership, recalls: Recalls) {
-    this.#context = context
-    this.#ownership = ownership
-    this.#recalls = recalls
+  constructor(host: RemovalHost) {
+    this.#host = host
   }
 
   /** Resolves once the name is free and no node can acknowledge another append. */
   async delete({ id, name }: TopicRow): Promise<void> {
-    const { metadata, clock, incarnation } = this.#context
+    const { metadata, clock, incarnation } = this.#host
     const topic = await committing(
       { topic: name },
       metadata.execute('beginDelete', { by: incarnation, topicId: id }),
@@ -45,11 +48,11 @@ export class Removal {
 
   /** Finishes a delete, or clears away a create that has died. Gives false if it is too early. */
   async finish(topic: TopicRow): Promise<boolean> {
-    const { metadata, clock, incarnation } = this.#context
+    const { metadata, clock, incarnation } = this.#host
     const deleting = topic.state !== 'pending'
     if (deleting) {
       // A transfer keeps its partition locked until the store has taken its flush.
-      await withDeadline(clock, this.#ownership.discard(topic), {
+      await withDeadline(clock, this.#host.ownership.discard(topic), {
         timeoutMs: letGoTimeoutMs,
         late: () =>
           new PicoError('unavailable', named`${{ topic: topic.name }} is still being flushed`),
@@ -64,11 +67,13 @@ export class Removal {
   /** False if the topic has surely not expired. It takes no query. */
   isDue(topic: TopicRow): boolean {
     if (topic.ttlMs === null && topic.expiresAtMs === null) return false
-    const nowMs = this.#context.clock.now()
+    const nowMs = this.#host.clock.now()
     if (topic.expiresAtMs !== null) return nowMs >= topic.expiresAtMs
     const idleSinceMs = nowMs - (topic.ttlMs ?? 0)
     if (nowMs < (topic.dueAtMs ?? 0)) return false
-    return this.#ownership.open.of(topic.id).every(({ activeAtMs }) => activeAtMs <= idleSinceMs)
+    return this.#host.ownership.open
+      .of(topic.id)
+      .every(({ activeAtMs }) => activeAtMs <= idleSinceMs)
   }
 
   /** Deletes the topic if it has expired, and gives whether it had. */
@@ -79,7 +84,7 @@ export class Removal {
       return true
     }
 
-    const { metadata, clock } = this.#context
+    const { metadata, clock } = this.#host
     const topicId = seen.id
     const current = (): Promise<TopicRow | undefined> =>
       metadata.read(({ topics }) => topics.find({ id: topicId }))
@@ -87,13 +92,16 @@ export class Removal {
     if (topic?.state === 'live' && this.isDue(topic)) {
       await repeatable(metadata.execute('recallTopic', { topicId, spared: null }))
       const agreed = until(clock, agreementTimeoutMs, async () => {
-        await withDeadline(clock, this.#recalls.answer(), { timeoutMs: agreementTimeoutMs, late })
+        await withDeadline(clock, this.#host.recalls.answer(), {
+          timeoutMs: agreementTimeoutMs,
+          late,
+        })
         topic = (await metadata.execute('expireIfIdle', { topicId })) ? undefined : await current()
         return topic?.state !== 'live' || !this.isDue(topic)
       })
       await repeatable(agreed)
     }
-    await this.#ownership.refresh(topicId)
+    await this.#host.ownership.refresh(topicId)
     return topic?.state !== 'live'
   }
 }

@@ -1,64 +1,76 @@
-import { named, PicoError } from '@picomq/common'
-import { holds, ownersOf, type TopicRow, toAnyone } from '@picomq/metadata'
-import type { Leader, Placement, TopicChanges } from '../api/topic.js'
-import { addressOf } from '../cluster/membership.js'
-import type { NodeContext } from '../context.js'
-import { committing, outcomeUnknown } from '../partitions/engine-errors.js'
+import { type Clock, named, PicoError } from '@picomq/common'
+import { holds, type Metadata, ownersOf, type TopicRow, toAnyone } from '@picomq/metadata'
+import type { SchemaChecks } from '../api/schema-checks.js'
+import type { Leader, Placement, TopicChanges, TopicPage } from '../api/topic.js'
+import { addressOf, type ClusterView } from '../cluster/view.js'
 import type { Ownership } from '../partitions/ownership.js'
 import type { Partition } from '../partitions/partition.js'
+import { committing, outcomeUnknown } from '../util/outcomes.js'
 import { until, withDeadline } from '../util/waiting.js'
+import { type Listing, listTopics } from './listing.js'
 import { requireLiveTopic } from './lookup.js'
 import { letGoTimeoutMs, type Removal } from './removal.js'
 import { given, requireSaneSettings } from './settings.js'
 
+export interface TopicsHost {
+  readonly clock: Clock
+  readonly metadata: Metadata
+  readonly cluster: ClusterView
+  readonly ownership: Ownership
+  readonly removal: Removal
+  readonly schemaChecks: SchemaChecks
+  readonly incarnation: string
+}
+
 /** Finds, opens and changes topics that exist, by their absolute names. It checks no rights. */
 export class Topics {
-  readonly #context: NodeContext
-  readonly #ownership: Ownership
-  readonly #removal: Removal
+  readonly #host: TopicsHost
 
-  constructor(context: NodeContext, ownership: Ownership, removal: Removal) {
-    this.#context = context
-    this.#ownership = ownership
-    this.#removal = removal
+  constructor(host: TopicsHost) {
+    this.#host = host
   }
 
   /** From memory if the topic is open here, so that it needs no database. */
   async get(name: string): Promise<TopicRow> {
-    const open = this.#ownership.open.topic(name)
-    return open && !this.#removal.isDue(open) ? open : this.current(name)
+    const open = this.#host.ownership.open.topic(name)
+    return open && !this.#host.removal.isDue(open) ? open : this.current(name)
   }
 
   /** From the database, with every change that has been answered. */
   async current(name: string): Promise<TopicRow> {
     const read = (): Promise<TopicRow | undefined> =>
-      this.#context.metadata.read(({ topics }) => topics.find({ name }))
+      this.#host.metadata.read(({ topics }) => topics.find({ name }))
     const topic = requireLiveTopic(name, await read())
-    return (await this.#removal.expire(topic)) ? requireLiveTopic(name, await read()) : topic
+    return (await this.#host.removal.expire(topic)) ? requireLiveTopic(name, await read()) : topic
   }
 
   async byId(id: string): Promise<TopicRow> {
-    const topic = await this.#context.metadata.read(({ topics }) => topics.find({ id }))
-    if (topic?.state === 'live' && !(await this.#removal.expire(topic))) return topic
+    const topic = await this.#host.metadata.read(({ topics }) => topics.find({ id }))
+    if (topic?.state === 'live' && !(await this.#host.removal.expire(topic))) return topic
     throw new PicoError('not_found', `there is no topic with the id ${id}`)
+  }
+
+  list(listing: Listing): Promise<TopicPage> {
+    const { metadata, clock, ownership } = this.#host
+    return metadata.read((tables) => listTopics(tables, ownership.open, listing, clock.now()))
   }
 
   /** The hot path: a partition in memory is given with no promise. */
   open(name: string, index: number | undefined): Partition | Promise<Partition> {
-    const partition = this.#ownership.open.find(name, index ?? 0)
+    const partition = this.#host.ownership.open.find(name, index ?? 0)
     const usable = partition && (index !== undefined || partition.topic.partitions === 1)
-    return usable && !this.#removal.isDue(partition.topic)
+    return usable && !this.#host.removal.isDue(partition.topic)
       ? partition
       : this.#openSlowly(name, index)
   }
 
   async alter(name: string, asked: TopicChanges, placement?: Placement): Promise<TopicRow> {
-    const { metadata, schemaChecks } = this.#context
+    const { metadata, schemaChecks } = this.#host
     const topic = await this.current(name)
     const changes = given({ ...asked, ...(asked.schema === null && { schemaValidate: false }) })
     if (Object.keys(changes).length === 0) return topic
     requireSaneSettings(name, { ...topic, ...changes })
-    if (changes.schema) await schemaChecks?.requireKnown(changes.schema)
+    if (changes.schema) await schemaChecks.requireKnown(changes.schema)
     if ((changes.partitions ?? 0) > topic.partitions && (await this.knownClosed(topic))) {
       throw new PicoError('closed', named`${{ topic: name }} is closed, so it cannot grow`)
     }
@@ -66,28 +78,28 @@ export class Topics {
       { topic: name },
       metadata.execute('alterTopic', { topicId: topic.id, changes, placement }),
     )
-    await committing({ topic: name }, this.#ownership.refresh(topic.id))
+    await committing({ topic: name }, this.#host.ownership.refresh(topic.id))
     return altered
   }
 
   /** Whether the whole topic is closed. It may miss a close that another node has not flushed. */
   async knownClosed(topic: TopicRow): Promise<boolean> {
     if (topic.closed || topic.partitions > 1) return topic.closed
-    const [open] = this.#ownership.open.of(topic.id)
+    const [open] = this.#host.ownership.open.of(topic.id)
     if (open) return open.snapshot.closed
-    const stream = await this.#context.metadata.read(({ streams }) =>
+    const stream = await this.#host.metadata.read(({ streams }) =>
       streams.find({ topicId: topic.id, partition: 0 }),
     )
     return stream?.state.closed === true
   }
 
   async close(name: string): Promise<void> {
-    const { metadata, clock, incarnation } = this.#context
+    const { metadata, clock, incarnation } = this.#host
     const { id: topicId } = await this.current(name)
     const closing = metadata
       .insist('closeTopic', { by: incarnation, topicId })
       .then((topic) =>
-        this.#ownership.withAll(topic, (partitions) =>
+        this.#host.ownership.withAll(topic, (partitions) =>
           Promise.all(partitions.map((partition) => partition.appendUnchecked({ close: true }))),
         ),
       )
@@ -110,11 +122,11 @@ export class Topics {
     const topic = await this.current(name)
     if (id !== undefined && topic.id !== id)
       throw new PicoError('not_found', `there is no topic with the id ${id}`)
-    await this.#removal.delete(topic)
+    await this.#host.removal.delete(topic)
   }
 
   async leaders(name: string): Promise<Leader[]> {
-    const { metadata, membership } = this.#context
+    const { metadata, cluster } = this.#host
     const { id: topicId } = await this.get(name)
     return metadata.read(async (tables) => {
       const streams = await tables.streams.skim({ topicId }, { orderBy: ['partition'] })
@@ -124,15 +136,15 @@ export class Topics {
         const owner = ownerOf(stream)
         if (holds(owner))
           return { partition, epoch, node: owner.state === 'live' ? addressOf(owner) : undefined }
-        return { partition, epoch: epoch + 1, node: addressOf(membership.place(name, partition)) }
+        return { partition, epoch: epoch + 1, node: addressOf(cluster.place(name, partition)) }
       })
     })
   }
 
   async #openSlowly(name: string, index: number | undefined): Promise<Partition> {
-    const partition = await this.#ownership.load(name, index)
-    if (!this.#removal.isDue(partition.topic)) return partition
+    const partition = await this.#host.ownership.load(name, index)
+    if (!this.#host.removal.isDue(partition.topic)) return partition
     await this.current(name)
-    return this.#ownership.load(name, index)
+    return this.#host.ownership.load(name, index)
   }
 }

@@ -1,4 +1,4 @@
-import type { NodeContext } from '../context.js'
+import type { UpkeepHost } from './host.js'
 
 const objectsPerStep = 1000
 /** Nodes follow the log within a second. One that is further behind than this drops its caches. */
@@ -7,19 +7,15 @@ const logTrimSlackMs = 60 * 1000
 
 // Each of these does a bounded step, and gives whether there was anything to do.
 
-export async function reclaimRanges({ metadata }: NodeContext): Promise<boolean> {
+export async function reclaimRanges({ metadata }: UpkeepHost): Promise<boolean> {
   const due = await metadata.read(({ streams }) => streams.find({ reclaimAtMs: { gte: 0 } }))
   if (due) await metadata.execute('reclaimRanges', null)
   return due !== undefined
 }
 
-export async function deleteDeadObjects({
-  metadata,
-  engine,
-  clock,
-  options,
-}: NodeContext): Promise<boolean> {
-  const deadAtMs = { lte: clock.now() - options.gcGraceMs }
+export async function deleteDeadObjects(host: UpkeepHost): Promise<boolean> {
+  const { metadata, engine, clock, gcGraceMs } = host
+  const deadAtMs = { lte: clock.now() - gcGraceMs }
   const dead = await metadata.read(({ objects }) =>
     objects.select({ deadAtMs }, { orderBy: ['deadAtMs'], limit: objectsPerStep }),
   )
@@ -30,21 +26,16 @@ export async function deleteDeadObjects({
   return true
 }
 
-export async function sweepEndedWals({
-  metadata,
-  engine,
-  clock,
-  options,
-  membership,
-}: NodeContext): Promise<boolean> {
+export async function sweepEndedWals(host: UpkeepHost): Promise<boolean> {
+  const { metadata, engine, clock, gcGraceMs, self } = host
   const ended = await metadata.read(({ incarnations }) =>
     incarnations.find({ sweepAtMs: { lte: clock.now() } }),
   )
   if (!ended) return false
   const { id, sealSlot, takenOverAtMs, walId } = ended
-  if (walId === membership.self.walId) await engine.sweepWal({ writer: id, sealSlot })
+  if (walId === self.walId) await engine.sweepWal({ writer: id, sealSlot })
   // A writer that was taken over from may have PUTs that land late, so it is swept once more.
-  const lateUntilMs = (takenOverAtMs ?? -Infinity) + options.gcGraceMs
+  const lateUntilMs = (takenOverAtMs ?? -Infinity) + gcGraceMs
   await metadata.execute('scheduleSweep', {
     id,
     sweepAtMs: lateUntilMs > clock.now() ? lateUntilMs : null,
@@ -52,7 +43,7 @@ export async function sweepEndedWals({
   return true
 }
 
-export async function trimLog({ metadata, clock }: NodeContext): Promise<boolean> {
+export async function trimLog({ metadata, clock }: UpkeepHost): Promise<boolean> {
   const beforeMs = clock.now() - logKeptMs
   const [oldest] = await metadata.read(({ log }) =>
     log.select({}, { orderBy: ['position'], limit: 1 }),

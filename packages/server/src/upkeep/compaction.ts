@@ -6,8 +6,8 @@ import {
   type StreamSummary,
 } from '@picomq/metadata'
 import type { Copy } from '@picomq/s3stream'
-import type { NodeContext } from '../context.js'
 import { chunksOf, sizeOf } from '../storage/catalog.js'
+import type { UpkeepHost } from './host.js'
 import { liveBytesOf, planMerges } from './merge-plan.js'
 
 /** One job holds about this much in memory. */
@@ -24,8 +24,8 @@ const earlierRanges = 32
 const damagedRetryMs = 60 * 60 * 1000
 
 /** Merges the small ranges of some streams. Gives whether any stream was due. */
-export async function mergeSmallRanges(context: NodeContext): Promise<boolean> {
-  const { metadata } = context
+export async function mergeSmallRanges(host: UpkeepHost): Promise<boolean> {
+  const { metadata } = host
   const due = await metadata.read(({ streams }) =>
     streams.skim({ compactAtMs: { gte: 0 } }, { orderBy: ['compactAtMs'], limit: streamsPerJob }),
   )
@@ -34,7 +34,7 @@ export async function mergeSmallRanges(context: NodeContext): Promise<boolean> {
   const groups: RangeRow[][] = []
   const planned: { stream: StreamSummary; complete: boolean }[] = []
   let room = jobBytesMax
-  for await (const { stream, newest } of newestRanges(context, due)) {
+  for await (const { stream, newest } of newestRanges(host, due)) {
     const merges = planMerges(newest)
     let complete = merges.length === 0 || newest.length < rangesPerStream
     for (const group of merges) {
@@ -46,7 +46,7 @@ export async function mergeSmallRanges(context: NodeContext): Promise<boolean> {
     if (room <= 0) break
   }
 
-  const { damage } = await copyAndSwap(context, groups)
+  const { damage } = await copyAndSwap(host, groups)
   const seen = planned
     .filter(({ complete }) => complete || damage.length > 0)
     .map(({ stream: { id, endOffset } }) => ({ id, endOffset }))
@@ -56,11 +56,11 @@ export async function mergeSmallRanges(context: NodeContext): Promise<boolean> {
 
 /** Gives the ranges of each stream that may be merged, in order. */
 async function* newestRanges(
-  context: NodeContext,
+  host: UpkeepHost,
   streams: readonly StreamSummary[],
 ): AsyncGenerator<{ stream: StreamSummary; newest: RangeRow[] }> {
   for (let from = 0; from < streams.length; from += streamsPerRead) {
-    yield* await readAndYield(context, ({ ranges }) =>
+    yield* await readAndYield(host, ({ ranges }) =>
       Promise.all(
         streams.slice(from, from + streamsPerRead).map(async (stream) => {
           const limit = Math.min(stream.smallRanges + earlierRanges, rangesPerStream)
@@ -73,8 +73,8 @@ async function* newestRanges(
 }
 
 /** Copies what is live out of some mostly dead objects. Gives whether any object was due. */
-export async function rewriteSparseObjects(context: NodeContext): Promise<boolean> {
-  const { metadata, clock } = context
+export async function rewriteSparseObjects(host: UpkeepHost): Promise<boolean> {
+  const { metadata, clock } = host
   const due = await metadata.read(({ objects }) =>
     objects.select(
       { inspectAtMs: { lte: clock.now() } },
@@ -87,15 +87,15 @@ export async function rewriteSparseObjects(context: NodeContext): Promise<boolea
   let jobs = 0
   let damaged = false
   const copy = async (): Promise<void> => {
-    damaged = (await copyAndSwap(context, groups.splice(0))).damage.length > 0 || damaged
+    damaged = (await copyAndSwap(host, groups.splice(0))).damage.length > 0 || damaged
     room = jobBytesMax
     jobs++
   }
   for (const seen of due) {
     if (jobs > 0) break
-    if (!(await confirmSparse(context, seen))) continue
+    if (!(await confirmSparse(host, seen))) continue
     rewritten.push(seen)
-    for await (const page of rangesIn(context, seen.id)) {
+    for await (const page of rangesIn(host, seen.id)) {
       for (const range of page) groups.push([range])
       room -= liveBytesOf(page) + page.length * rangeWeightBytes
       if (room <= 0) await copy()
@@ -114,22 +114,22 @@ export async function rewriteSparseObjects(context: NodeContext): Promise<boolea
 }
 
 /** An object's row may overstate what was dropped from it. If so, this corrects the row. */
-async function confirmSparse(context: NodeContext, seen: ObjectRow): Promise<boolean> {
+async function confirmSparse(host: UpkeepHost, seen: ObjectRow): Promise<boolean> {
   // An object with no size was never finished, so there is no telling how much of it is dead.
   if (seen.bytes === 0) return true
   let liveBytes = 0
-  for await (const page of rangesIn(context, seen.id)) liveBytes += liveBytesOf(page)
+  for await (const page of rangesIn(host, seen.id)) liveBytes += liveBytesOf(page)
   if (liveBytes * 2 <= seen.bytes) return true
   const droppedBytes = Math.max(seen.bytes - liveBytes, 0)
-  await context.metadata.execute('settleObject', { seen, droppedBytes, inspectAtMs: null })
+  await host.metadata.execute('settleObject', { seen, droppedBytes, inspectAtMs: null })
   return false
 }
 
 /** Pages through an object's ranges. Those that may share entries, having one origin, stay together. */
-async function* rangesIn(context: NodeContext, objectId: string): AsyncGenerator<RangeRow[]> {
+async function* rangesIn(host: UpkeepHost, objectId: string): AsyncGenerator<RangeRow[]> {
   for (let after: number | undefined = 0; after !== undefined; ) {
     const where = { objectId, originId: { gt: after } }
-    const page: RangeRow[] = await readAndYield(context, async ({ ranges }) => {
+    const page: RangeRow[] = await readAndYield(host, async ({ ranges }) => {
       const first = await ranges.select(where, { orderBy: ['originId'], limit: rangesPerPage })
       after = first[rangesPerPage - 1]?.originId
       if (after === undefined) return first
@@ -142,7 +142,7 @@ async function* rangesIn(context: NodeContext, objectId: string): AsyncGenerator
 
 /** SQLite answers within the turn of the event loop, so a run of reads would keep requests waiting. */
 async function readAndYield<Result>(
-  { metadata, clock }: NodeContext,
+  { metadata, clock }: UpkeepHost,
   work: (tables: ReadTables) => Promise<Result>,
 ): Promise<Result> {
   const result = await metadata.read(work)
@@ -151,7 +151,7 @@ async function readAndYield<Result>(
 }
 
 async function copyAndSwap(
-  { engine, metadata, logger, newId, incarnation: by }: NodeContext,
+  { engine, metadata, logger, newId, self: { id: by } }: UpkeepHost,
   groups: readonly RangeRow[][],
 ): Promise<Pick<Copy, 'damage'>> {
   if (groups.length === 0) return { damage: [] }

@@ -1,13 +1,13 @@
 import type { TopicRow } from '@picomq/metadata'
-import type { NodeContext } from '../context.js'
 import type { Removal } from '../topics/removal.js'
+import type { UpkeepHost } from './host.js'
 
 const topicsPerStep = 500
 const revisitMs = 1000
 
 /** Expires some topics, and finishes creates and deletes that were left half done. */
 export async function settleDueTopics(
-  { metadata, clock }: NodeContext,
+  { metadata, clock }: UpkeepHost,
   removal: Removal,
 ): Promise<boolean> {
   const due = await metadata.read(({ topics }) =>

@@ -7,7 +7,7 @@ import {
   type TopicRow,
 } from '@picomq/metadata'
 import { blocksOf, isEngineError, type PlacedBlock } from '@picomq/s3stream'
-import type { NodeContext } from '../context.js'
+import type { UpkeepHost } from './host.js'
 
 const streamsPerStep = 16
 const rangesPerStep = 256
@@ -22,8 +22,8 @@ interface Due {
 }
 
 /** Trims some streams that have outgrown or outlived their retention. Gives whether there were any. */
-export async function applyRetention(context: NodeContext): Promise<boolean> {
-  const { metadata, clock } = context
+export async function applyRetention(host: UpkeepHost): Promise<boolean> {
+  const { metadata, clock } = host
   const due = await metadata.read((tables) => readDue(tables, clock.now()))
   await Promise.all(
     due.map(async (item) => {
@@ -33,7 +33,7 @@ export async function applyRetention(context: NodeContext): Promise<boolean> {
       await metadata.execute('applyRetention', {
         streamId,
         seen,
-        ...(await findCut(context, item)),
+        ...(await findCut(host, item)),
       })
     }),
   )
@@ -61,9 +61,9 @@ async function readDue(tables: ReadTables, nowMs: number): Promise<Due[]> {
 type Cut = Pick<RetentionStep, 'offset' | 'retainAtMs'>
 
 /** An append goes once it is too old, or once those after it hold the bytes to be kept. */
-async function findCut(context: NodeContext, { topic, stream, ranges }: Due): Promise<Cut> {
+async function findCut(host: UpkeepHost, { topic, stream, ranges }: Due): Promise<Cut> {
   const { retentionMs, retentionBytes } = topic
-  const nowMs = context.clock.now()
+  const nowMs = host.clock.now()
   const goes = (timeMs: number, bytesAfter: number): boolean =>
     timeMs + (retentionMs ?? Infinity) <= nowMs || bytesAfter >= (retentionBytes ?? Infinity)
 
@@ -76,7 +76,7 @@ async function findCut(context: NodeContext, { topic, stream, ranges }: Due): Pr
       if (block.endOffset > offset && !goes(block.timeMs, bytesAfter)) {
         const mayCut = retentionMs !== null || goes(block.timeMs, bytesAfter + block.length - 1)
         if (!mayCut) return { offset, retainAtMs: null }
-        return cutWithin(context, block, { offset, bytesAfter, goes, retentionMs })
+        return cutWithin(host, block, { offset, bytesAfter, goes, retentionMs })
       }
       offset = Math.max(offset, block.endOffset)
     }
@@ -85,7 +85,7 @@ async function findCut(context: NodeContext, { topic, stream, ranges }: Due): Pr
 }
 
 async function cutWithin(
-  { engine, clock, logger }: NodeContext,
+  { engine, clock, logger }: UpkeepHost,
   block: PlacedBlock,
   rule: {
     offset: number

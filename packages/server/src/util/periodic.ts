@@ -11,19 +11,21 @@ export interface Schedule {
 /** Runs `round` until the signal aborts, with a pause after each. A failure is logged and survived. */
 export async function runPeriodically(
   { clock, logger, signal }: Schedule,
-  job: { name: string; pauseMs: number; round: () => Promise<void> },
+  name: string,
+  pauseMs: number,
+  round: () => Promise<void>,
 ): Promise<void> {
   let warnedAtMs = Number.NEGATIVE_INFINITY
   while (!signal.aborted) {
     try {
-      await job.round()
+      await round()
     } catch (error) {
       if (signal.aborted) return
       const quiet = clock.monotonic() - warnedAtMs < repeatedWarningGapMs
       if (!quiet) warnedAtMs = clock.monotonic()
       const level = quiet ? 'debug' : hasCode(error, 'internal') ? 'error' : 'warn'
-      logger[level](`${job.name} failed, and will be tried again`, { error })
+      logger[level](`${name} failed, and will be tried again`, { error })
     }
-    await sleep(clock, job.pauseMs, signal)
+    await sleep(clock, pauseMs, signal)
   }
 }

@@ -2,7 +2,7 @@ import { fullGrant } from '@picomq/auth'
 import { PicoError, silentLogger, systemClock } from '@picomq/common'
 import { encodeBatch } from '@picomq/protocol/batch'
 import { afterEach, beforeEach, vi } from 'vitest'
-import { Coordinator, groupsFor } from '../../src/groups/index.js'
+import { coordinateGroups } from '../../src/groups/index.js'
 
 beforeEach(() => void vi.useFakeTimers())
 afterEach(() => void vi.useRealTimers())
@@ -70,13 +70,13 @@ export function stage({ groupsMax = 10 } = {}) {
   const host = {
     clock: { ...systemClock, monotonic: () => Date.now() },
     logger: silentLogger,
-    self,
+    nodeId: 1,
     newId: () => String(++ids),
-    internal: { open, locate: (name, options) => open(name, options).then(() => self) },
+    streams: { open, locate: async () => self },
     topicNamed: async (name) => topics.get(name),
     topicWithId: async (id) => [...topics.values()].find((topic) => topic.id === id),
   }
-  const groups = groupsFor(new Coordinator(host, groupsMax), fullGrant)
+  const groups = coordinateGroups(host, groupsMax).seenBy(fullGrant)
   return { groups, topics, streams, stream: () => streams.get('/_groups/g') }
 }
 

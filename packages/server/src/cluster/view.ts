@@ -1,6 +1,6 @@
 import { type Clock, type NodeAddress, named, PicoError } from '@picomq/common'
 import { type IncarnationRow, type Metadata, runningIncarnations } from '@picomq/metadata'
-import type { ServiceOptions } from '../options.js'
+import type { ServiceOptions } from '../node/options.js'
 import { KeyedLocks } from '../util/keyed-locks.js'
 import { place } from './placement.js'
 
@@ -17,7 +17,7 @@ export function notOwner(name: string, owner: IncarnationRow): PicoError {
 }
 
 /** Who is running, as this node last saw it. */
-export class Membership {
+export class ClusterView {
   readonly #metadata: Metadata
   readonly #clock: Clock
   readonly #timeoutMs: number

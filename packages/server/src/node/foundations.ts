@@ -1,9 +1,9 @@
 import type { IncarnationRow, Metadata } from '@picomq/metadata'
 import type { Wal } from '@picomq/s3stream'
-import { register } from './cluster/registration.js'
+import { register } from '../cluster/registration.js'
+import { Bucket } from '../storage/bucket.js'
+import { identifyCluster } from '../storage/identity.js'
 import type { ServiceOptions, ServiceSurroundings } from './options.js'
-import { Bucket } from './storage/bucket.js'
-import { identifyCluster } from './storage/identity.js'
 
 /** What a node has found or made before it can be put together. */
 export interface Foundations {

@@ -1,0 +1,110 @@
+import { type Logger, messageOf } from '@picomq/common'
+import type { RecordInput } from '@picomq/protocol'
+import { decodeBatch } from '@picomq/protocol/batch'
+import type { HiddenStream } from './hidden-streams.js'
+
+const changesPerSnapshot = 64
+const pageBytes = 1024 * 1024
+
+const ignore = (): void => {}
+
+/** State in memory that a hidden stream's records build. */
+export interface LoggedState<Change> {
+  encode(change: Change): RecordInput
+  decode(record: RecordInput): Change
+  apply(change: Change): void
+  /** Does a snapshot's slow part. The function that it gives makes one change that sets everything. */
+  prepareSnapshot(): Promise<() => Change>
+}
+
+/**
+ * Keeps some state in a hidden stream. Memory is only ever changed by reading the stream back, so it
+ * holds what is durable and nothing else, whatever became of a write that failed.
+ */
+export class StateLog<Change> {
+  readonly #stream: HiddenStream
+  readonly #state: LoggedState<Change>
+  readonly #logger: Logger
+  #nextOffset: number | undefined
+  #sinceSnapshot = 0
+  /** Appends start in the order of this chain, without waiting for each other to be durable. */
+  #turn: Promise<unknown> = Promise.resolve()
+  #written: Promise<unknown> = Promise.resolve()
+  #reading: Promise<unknown> = Promise.resolve()
+  /** The snapshot that is being written, if any. */
+  snapshotting: Promise<void> | undefined
+
+  constructor(stream: HiddenStream, state: LoggedState<Change>, logger: Logger) {
+    this.#stream = stream
+    this.#state = state
+    this.#logger = logger
+  }
+
+  /** Resolves once the state includes every write accepted so far. */
+  async settle(): Promise<void> {
+    await this.#written
+    await this.#catchUp()
+  }
+
+  /** Takes its place in the order of writes at once, and resolves when it is durable. */
+  async write(change: Change): Promise<void> {
+    const records = [this.#state.encode(change)]
+    const started = this.#turn.then(() => ({ durable: this.#stream.append({ records }) }))
+    const durable = started.then((append) => append.durable)
+    this.#turn = started.catch(ignore)
+    this.#written = Promise.allSettled([this.#written, durable]).then(ignore)
+    if (++this.#sinceSnapshot >= changesPerSnapshot) void this.snapshot()
+    await durable
+  }
+
+  /** Writes the whole state, and trims what came before. A failure is only logged. */
+  snapshot(): Promise<void> {
+    this.snapshotting ??= this.#writeSnapshot()
+      .catch((error) => {
+        if (this.#stream.released) return
+        const fields = { stream: this.#stream.topic.name, error: messageOf(error) }
+        this.#logger.warn('could not compact a hidden stream', fields)
+      })
+      .finally(() => {
+        this.snapshotting = undefined
+      })
+    return this.snapshotting
+  }
+
+  #catchUp(): Promise<void> {
+    const done = this.#reading.then(() => this.#readToEnd())
+    this.#reading = done.catch(ignore)
+    return done
+  }
+
+  async #readToEnd(): Promise<void> {
+    // This also proves that the node still owns the stream.
+    const { startOffset, endOffset } = await this.#stream.status()
+    if (this.#nextOffset === undefined) {
+      this.#nextOffset = startOffset
+      this.#sinceSnapshot = endOffset - startOffset
+    }
+    while (this.#nextOffset < endOffset) {
+      const page = await this.#stream.read({ offset: this.#nextOffset, maxBytes: pageBytes })
+      for (const { batch, baseOffset, count } of page.batches) {
+        for (const record of await decodeBatch(batch)) this.#state.apply(this.#state.decode(record))
+        this.#nextOffset = baseOffset + count
+      }
+    }
+  }
+
+  async #writeSnapshot(): Promise<void> {
+    this.#sinceSnapshot = 0
+    const whole = await this.#state.prepareSnapshot()
+    // Later writes wait until the snapshot has its place, or it would put old values after them.
+    const started = Promise.all([this.#turn, this.#written]).then(async () => {
+      await this.#catchUp()
+      const records = [this.#state.encode(whole())]
+      // A write whose outcome is unknown may still hold the next offset.
+      return { durable: this.#stream.append({ records, matchOffset: this.#nextOffset }) }
+    })
+    this.#turn = started.catch(ignore)
+    const { nextOffset } = await (await started).durable
+    await this.#stream.trim(nextOffset - 1)
+  }
+}

@@ -1,0 +1,168 @@
+import { Metadata, readCounter } from '@picomq/metadata'
+import { Engine } from '@picomq/s3stream'
+import { Admission } from '../access/admission.js'
+import { GrantedSession } from '../access/session.js'
+import { Recalls } from '../cluster/recalls.js'
+import { Takeovers } from '../cluster/takeovers.js'
+import { addressOf, ClusterView } from '../cluster/view.js'
+import { HiddenStreams } from '../coordination/hidden-streams.js'
+import { coordinateGroups } from '../groups/index.js'
+import { Ownership } from '../partitions/ownership.js'
+import { reviewResidents } from '../partitions/residency.js'
+import { Schemas } from '../schemas/index.js'
+import { MetadataCatalog } from '../storage/catalog.js'
+import { Tokens } from '../tokens/tokens.js'
+import { Creation } from '../topics/creation.js'
+import { undefinedIfMissing } from '../topics/lookup.js'
+import { Removal } from '../topics/removal.js'
+import { Topics } from '../topics/topics.js'
+import { startUpkeep } from '../upkeep/upkeep.js'
+import { runPeriodically } from '../util/periodic.js'
+import { layFoundations } from './foundations.js'
+import { LifeCycle } from './life-cycle.js'
+import type { ServiceOptions, ServiceSurroundings } from './options.js'
+import type { Service } from './service.js'
+import { stopCleanly } from './stop.js'
+
+const housekeepingPauseMs = 1000
+
+/** Resolves once the node is registered, and its earlier runs are recovered. */
+export async function startService(
+  world: ServiceSurroundings,
+  options: ServiceOptions,
+): Promise<Service> {
+  const life = new LifeCycle()
+  try {
+    return (await assemble(world, options, life)).service
+  } catch (error) {
+    life.end('running')
+    throw error
+  }
+}
+
+/** The one place that knows every part of a node. Tests stage races on those that it gives back. */
+export async function assemble(
+  world: ServiceSurroundings,
+  options: ServiceOptions,
+  life: LifeCycle,
+): Promise<{
+  service: Service
+  metadata: Metadata
+  engine: Engine
+  ownership: Ownership
+  cluster: ClusterView
+}> {
+  const { clock, logger, newId } = world
+  const { clusterName, bucketId, nodeTimeoutMs, streamIdleMs, gcGraceMs } = options
+  const signal = life.signal('working')
+  const stopping = life.signal('following')
+
+  const metadata = await Metadata.open(world.backend, clock)
+  life.onEnd('running', () => metadata.stop())
+  const { bucket, wal, storageId, self } = await layFoundations(world, options, metadata)
+  const { id: incarnation, walId, nodeId } = self
+  metadata.onFenced = life.fail
+
+  const catalog = new MetadataCatalog(metadata, bucket, { incarnation, bucketId })
+  const engine = new Engine(
+    { store: bucket.store, wal, catalog, clock, log: logger, newId },
+    options.engine,
+    { incarnation, walId, onFlushed: () => admission.review(), onFatal: life.fail },
+  )
+  const admission: Admission = new Admission(clock, engine)
+  const cluster = new ClusterView({ metadata, clock, options }, self)
+  const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, nodeTimeoutMs })
+  const schemas = new Schemas(metadata, clock, world.schemaBucket)
+
+  // Each part's type says which of these it uses.
+  const base = { clock, metadata, cluster, schemaChecks: schemas, incarnation }
+  const ownership = new Ownership({ ...base, logger, engine, signal })
+  const recalls = new Recalls({ metadata, cluster, ownership, signal })
+  const removal = new Removal({ clock, metadata, ownership, recalls, incarnation })
+  const topics = new Topics({ ...base, ownership, removal })
+  const creation = new Creation({ ...base, newId, engine, ownership, topics, removal, signal })
+  const residency = { clock, metadata, ownership, incarnation, streamIdleMs }
+  const { open } = ownership
+  const groups = coordinateGroups(
+    {
+      clock,
+      logger,
+      newId,
+      nodeId,
+      streams: new HiddenStreams(cluster, topics, creation),
+      topicNamed: (name) => topics.get(name).catch(undefinedIfMissing),
+      topicWithId: async (id) => open.of(id)[0]?.topic ?? topics.byId(id).catch(undefinedIfMissing),
+    },
+    options.groupsMax,
+  )
+  const admin = { metadata, cluster, topics, open, clusterName, storageId }
+  const sessions = {
+    metadata,
+    topics,
+    creation,
+    admission,
+    schemas,
+    admin,
+    groupsFor: groups.seenBy,
+  }
+
+  life.onEnd('following', groups.stop)
+  life.onEnd('working', () => ownership.releaseAll())
+  life.onEnd('running', () => schemas.close())
+  life.onEnd('running', () => engine.halt())
+
+  // What fails here is tried again by the periodic jobs, which report it.
+  metadata.onChange((notice) => {
+    ownership.onNotice(notice)
+    if (notice.kind === 'nodes' || notice.kind === 'missed') cluster.refresh().catch(() => {})
+    if (notice.kind === 'recalls') recalls.answer().catch(() => {})
+  })
+  if (!metadata.exclusive) {
+    const schedule = { clock, logger, signal: life.signal('beating') }
+    void runPeriodically(schedule, 'the heartbeat', options.heartbeatIntervalMs, async () => {
+      await cluster.beat()
+      if (!signal.aborted) takeovers.review()
+    })
+  }
+  await bucket.notePosition()
+  await takeovers.atStart(metadata)
+
+  const every = (name: string, round: () => Promise<void>): void =>
+    void runPeriodically({ clock, logger, signal }, name, housekeepingPauseMs, round)
+  every('letting go of streams', () => recalls.answer())
+  every('refreshing topics', () => ownership.refreshStale())
+  every('reporting activity', () => reviewResidents(residency))
+  const lease = { held: () => cluster.holdsLease, signal }
+  startUpkeep({ clock, logger, newId, metadata, engine, self, gcGraceMs }, removal, lease)
+
+  const service: Service = {
+    gateway: (authenticator) => ({
+      authRequired: authenticator.required,
+      clusterName,
+      self: addressOf(self),
+      stopping,
+      nodes: () => cluster.live.map(addressOf),
+      authenticate: (token, audience) =>
+        new GrantedSession(sessions, authenticator.authenticate(token, audience)),
+    }),
+    async openTokens() {
+      const tokens = await Tokens.open({ metadata, clock, logger })
+      life.onEnd('working', () => tokens.stop())
+      return tokens
+    },
+    health() {
+      const serving = !stopping.aborted
+      const stuck = engine.walFailure ?? (engine.full ? engine.flushFailure : undefined)
+      const fault = life.failure?.message ?? (serving ? stuck : 'the node is stopping')
+      return { fault, serving, fenced: life.failure !== undefined, appliedIndex: metadata.position }
+    },
+    stats: () => engine.stats(),
+    readCounters: (names) =>
+      metadata.read((tables) => Promise.all(names.map((name) => readCounter(tables, name)))),
+    failed: life.failed,
+    beginStop: () => life.end('following'),
+    stop: () => stopCleanly({ ...residency, engine, life }),
+    halt: () => life.end('running'),
+  }
+  return { service, metadata, engine, ownership, cluster }
+}
