@@ -1,3 +1,4 @@
+import { noAuth } from '@picomq/server'
 import type { Cluster, Node } from './world/cluster.js'
 import type { Random } from './world/random.js'
 
@@ -39,12 +40,12 @@ export async function runNemesis(
     },
     // Safety may depend on no timeout, so any node may take over from any other at any time.
     ambush: (victim) => {
-      const writer = victim.service?.context.incarnation
+      const writer = victim.service?.parts.incarnation
       if (!writer) return
       victim.ambushed = true
       const others = nodes.filter((node) => node !== victim)
       for (const { process, service } of random.chance(0.5) ? others : [random.pick(others)]) {
-        const recover = (): unknown => service?.context.engine.recover(writer).catch(() => {})
+        const recover = (): unknown => service?.parts.engine.recover(writer).catch(() => {})
         const hesitate = (): void => process.freeze(random.int(50, 800), () => 0)
         const atMs = random.int(0, 60)
         process.after(atMs, recover)
@@ -52,7 +53,7 @@ export async function runNemesis(
       }
     },
     drain: ({ id, process, service }) => {
-      const admin = service?.authenticate(undefined, 'admin').admin
+      const admin = service?.gateway(noAuth).authenticate(undefined, 'admin').admin
       process.defer(() => admin?.setSlots(id, random.pick([0, 0, 1, 3])).catch(() => {}))
     },
   }

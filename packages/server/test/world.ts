@@ -3,9 +3,7 @@ import { decodeBatch } from '@picomq/protocol/batch'
 import { defaultEngineOptions, MemoryStore, ObjectWal, scopeStore } from '@picomq/s3stream'
 import { openMetadata } from '@picomq/sql'
 import { afterEach, vi } from 'vitest'
-import { noAuth } from '../src/index.js'
-import { assemble } from '../src/node/assemble.js'
-import { LifeCycle } from '../src/node/life-cycle.js'
+import { noAuth, startService } from '../src/index.js'
 
 afterEach(() => vi.useRealTimers())
 
@@ -85,8 +83,7 @@ export async function createWorld({ exclusive = true } = {}) {
     }
     const reach = (call) => (node.databaseDown ? new Promise(() => {}) : call())
     const warn = (message) => world.warnings.push(message)
-    const life = new LifeCycle()
-    const starting = assemble(
+    const starting = startService(
       {
         backend: {
           exclusive,
@@ -117,16 +114,14 @@ export async function createWorld({ exclusive = true } = {}) {
         engine: { ...defaultEngineOptions, ...engine },
         ...options,
       },
-      life,
     )
-    starting.catch(() => life.end('running'))
     return Object.assign(node, clientOf(await settled(starting)))
   }
   return world
 }
 
-function clientOf(parts) {
-  const { service, engine, cluster } = parts
+function clientOf(service) {
+  const { engine } = service.parts
   const session = service.gateway(noAuth).authenticate(undefined, 'pico')
   const send = async (name, request) =>
     (await session.open(name, 0, 'appendAndClose')).append(request)
@@ -144,10 +139,10 @@ function clientOf(parts) {
     }
   }
   return {
-    ...parts,
+    ...service.parts,
+    service,
     session,
     send,
-    incarnation: cluster.self.id,
     create: (name, request = {}) => settled(session.create(name, request)),
     append: (name, ...bodies) => settled(send(name, { records: recordsOf(...bodies) })),
     read: (name) => settled(read(name)),

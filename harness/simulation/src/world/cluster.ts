@@ -10,6 +10,7 @@ import {
 } from '@picomq/s3stream'
 import {
   noAuth,
+  type Parts,
   type Service,
   type ServiceOptions,
   type Session,
@@ -28,7 +29,7 @@ const hopsMax = 3
 export interface Node {
   readonly id: number
   process: Process
-  service: Service | undefined
+  service: (Service & { parts: Parts }) | undefined
   /** It was taken over from while its heartbeat was fresh, so its reads may be stale for a moment. */
   ambushed: boolean
 }

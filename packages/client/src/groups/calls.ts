@@ -1,11 +1,18 @@
 import { formatDsOffset, parsePartitionName } from '@picomq/protocol'
-import type { Connection } from '../connection.js'
 import { ClientError } from '../errors.js'
 import { checkWhole, exactOffsetOf, topicNameOf } from '../inputs.js'
-import type { RequestOptions } from '../options.js'
+import type { Protocol, RequestOptions } from '../options.js'
+import type { Stream } from '../stream.js'
 import type { CommittedOffset, OffsetToCommit, TopicPartition } from './types.js'
 
 export const groupsPath = '/_pico/_groups'
+
+/** What a group needs of its connection. */
+export interface GroupHost {
+  readonly protocol: Protocol
+  request<T>(method: string, path: string, options?: RequestOptions): Promise<T>
+  stream(name: string): Stream
+}
 
 /** Who is committing, if that is to be checked. */
 export interface Credentials {
@@ -16,10 +23,10 @@ export interface Credentials {
 
 /** The requests that a group's handle and its members both make. */
 export class GroupCalls {
-  readonly #pico: Connection
+  readonly #pico: GroupHost
   readonly #path: string
 
-  constructor(pico: Connection, group: string) {
+  constructor(pico: GroupHost, group: string) {
     // URLs resolve dots, and the request would then reach something else.
     if (/^\.{0,2}$|\p{Cs}/u.test(group)) {
       throw new ClientError('bad_request', `${JSON.stringify(group)} cannot name a group`)

@@ -1,9 +1,8 @@
 import { parsePartitionName } from '@picomq/protocol'
-import type { Connection } from '../connection.js'
 import { ClientError } from '../errors.js'
 import { exactOffsetOf } from '../inputs.js'
 import type { CallOptions } from '../options.js'
-import { GroupCalls, keyOf } from './calls.js'
+import { GroupCalls, type GroupHost, keyOf } from './calls.js'
 import type {
   CommittedOffset,
   GroupInfo,
@@ -19,10 +18,10 @@ type WireMember = Omit<GroupInfo['members'][number], 'partitions'> & { assignmen
 /** A handle on a consumer group, of HTTP or Kafka members. To be one, see `GroupMember`. */
 export class Group {
   readonly name: string
-  readonly #pico: Connection
+  readonly #pico: GroupHost
   readonly #calls: GroupCalls
 
-  constructor(pico: Connection, name: string) {
+  constructor(pico: GroupHost, name: string) {
     this.name = name
     this.#pico = pico
     this.#calls = new GroupCalls(pico, name)

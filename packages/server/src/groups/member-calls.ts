@@ -57,7 +57,7 @@ export function memberCalls(coordinator: Coordinator<Group>, caller: Caller): Me
     async subscribe(name, request) {
       const id = caller.group(name, 'consume')
       const { memberId, signal } = request
-      const profile = httpProfile(request, await shapesOf(coordinator, caller, request.topics))
+      const profile = httpProfile(request, await shapesOf(caller, request.topics))
       const application = { memberId, profile, requireMemberId: false, signal }
       return asMember(coordinator, id, { memberId, create: memberId === '' }, (group) =>
         group.members.join(application, (member) => assignmentOf(group, member)),
@@ -90,8 +90,7 @@ export function memberCalls(coordinator: Coordinator<Group>, caller: Caller): Me
 }
 
 async function shapesOf(
-  { host }: Caller,
-  { grant }: Caller,
+  { host, grant }: Caller,
   topics: readonly string[],
 ): Promise<Map<string, TopicShape>> {
   const checkCount = (count: number): void => {

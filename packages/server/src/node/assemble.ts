@@ -26,32 +26,33 @@ import { stopCleanly } from './stop.js'
 
 const housekeepingPauseMs = 1000
 
+/** For tests and the simulation, which stage races on them. */
+export interface Parts {
+  readonly engine: Engine
+  readonly ownership: Ownership
+  readonly incarnation: string
+}
+
 /** Resolves once the node is registered, and its earlier runs are recovered. */
 export async function startService(
   world: ServiceSurroundings,
   options: ServiceOptions,
-): Promise<Service> {
+): Promise<Service & { parts: Parts }> {
   const life = new LifeCycle()
   try {
-    return (await assemble(world, options, life)).service
+    return await assemble(world, options, life)
   } catch (error) {
     life.end('running')
     throw error
   }
 }
 
-/** The one place that knows every part of a node. Tests stage races on those that it gives back. */
-export async function assemble(
+/** The one place that knows every part of a node. */
+async function assemble(
   world: ServiceSurroundings,
   options: ServiceOptions,
   life: LifeCycle,
-): Promise<{
-  service: Service
-  metadata: Metadata
-  engine: Engine
-  ownership: Ownership
-  cluster: ClusterView
-}> {
+): Promise<Service & { parts: Parts }> {
   const { clock, logger, newId } = world
   const { clusterName, bucketId, nodeTimeoutMs, streamIdleMs, gcGraceMs } = options
   const signal = life.signal('working')
@@ -135,7 +136,8 @@ export async function assemble(
   const lease = { held: () => cluster.holdsLease, signal }
   startUpkeep({ clock, logger, newId, metadata, engine, self, gcGraceMs }, removal, lease)
 
-  const service: Service = {
+  return {
+    parts: { engine, ownership, incarnation },
     gateway: (authenticator) => ({
       authRequired: authenticator.required,
       clusterName,
@@ -164,5 +166,4 @@ export async function assemble(
     stop: () => stopCleanly({ ...residency, engine, life }),
     halt: () => life.end('running'),
   }
-  return { service, metadata, engine, ownership, cluster }
 }

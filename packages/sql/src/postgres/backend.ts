@@ -1,14 +1,13 @@
 import { PicoError } from '@picomq/common'
 import { type Commit, type Database, type MetadataBackend, runCommands } from '@picomq/metadata'
 import { parsePostgresUrl, Session, setUp } from '@picomq/postgres'
-import type { OpenOptions } from '../open.js'
 import { PostgresDatabase } from './database.js'
 import { migrate, requireCurrentFormat } from './format.js'
 import { Notifications } from './notifications.js'
 
 export async function openPostgres(
   url: string,
-  { readOnly }: OpenOptions,
+  { readOnly }: { readonly readOnly?: boolean },
 ): Promise<MetadataBackend> {
   const target = parsePostgresUrl(url)
   if (readOnly) {
