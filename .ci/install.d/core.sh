@@ -1,2 +1,2 @@
-debian postgresql chromium
+debian postgresql pgbouncer openssl chromium
 conda minio minio-server

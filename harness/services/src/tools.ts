@@ -21,6 +21,7 @@ export function findProgram(name: string, environment?: string): string | undefi
     ? [join(toolsFolder, environment, 'bin')]
     : [
         ...(process.env.PATH ?? '').split(delimiter),
+        '/usr/sbin',
         ...binFolders('/usr/lib/postgresql'),
         ...binFolders(toolsFolder),
       ]

@@ -18,7 +18,9 @@ export async function openPgWal(url: string): Promise<Wal> {
     settings: { statement_timeout: silenceMs, lock_timeout: 0 },
   })
   const query = (text: string, ...values: unknown[]): Promise<Rows> =>
-    pool.use((session) => session.query(text, values)).catch(asStoreError)
+    pool
+      .use((session) => session.transact([{ text, values }]))
+      .then(([rows]) => rows as Rows, asStoreError)
 
   return new SlotWal({
     location: target.location,
@@ -30,7 +32,6 @@ export async function openPgWal(url: string): Promise<Wal> {
       return row?.[0] as string
     },
     async create(incarnation, slot, bytes) {
-      // A conflict waits for the other writer's commit, so `exists` means durable bytes.
       const { count } = await query(
         `insert into pico_wal_slots values ($1, $2, decode($3, 'base64')) on conflict do nothing`,
         incarnation,
@@ -38,7 +39,15 @@ export async function openPgWal(url: string): Promise<Wal> {
         // The driver sends only text, and would use hex, which is half as long again.
         bytes.toString('base64'),
       )
-      return count === 1 ? 'created' : 'exists'
+      if (count === 1) return 'created'
+      // The row's own commit may have been cut off while it waited for a synchronous standby. Only
+      // a transaction that writes waits for the standby, and then for all commits before it too.
+      await query(
+        'update pico_wal_slots set slot = slot where incarnation = $1 and slot = $2',
+        incarnation,
+        slot,
+      )
+      return 'exists'
     },
     async read(incarnation, slot) {
       const [row] = await query(

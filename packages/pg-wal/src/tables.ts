@@ -1,4 +1,4 @@
-import { type PostgresTarget, setUp, storedVersion } from '@picomq/postgres'
+import { type PostgresTarget, protectTables, setUp, storedVersion } from '@picomq/postgres'
 import { EngineError } from '@picomq/s3stream'
 
 const formatVersion = 1
@@ -25,7 +25,8 @@ export function prepareTables(target: PostgresTarget): Promise<void> {
   return setUp(target, async (session) => {
     const version = await storedVersion(session, 'pico_wal_marker')
     if (version === 0) await session.script(createTables)
-    if (version <= formatVersion) return
+    if (version <= formatVersion)
+      return protectTables(session, ['pico_wal_marker', 'pico_wal_slots'])
     throw new EngineError(
       'too_new',
       `the WAL in ${target.location} has format ${version}, but this PicoMQ reads up to format ${formatVersion}: upgrade PicoMQ`,

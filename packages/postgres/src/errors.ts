@@ -13,13 +13,13 @@ const statementFaults = /^(0A|21|22|23|25P02|42(?!501)|54)/
 /** Sorts a failure into a faulty statement, or a server that cannot serve now. */
 export function postgresError(error: unknown, location: string): PicoError {
   if (error instanceof PicoError) return error
-  const code = statementFaults.test(sqlState(error) ?? '') ? 'internal' : 'unavailable'
-  return new PicoError(code, `cannot use ${location}: ${describe(error)}`, { cause: error })
+  const cause = error instanceof AggregateError ? error.errors[0] : error
+  const code = statementFaults.test(sqlState(cause) ?? '') ? 'internal' : 'unavailable'
+  return new PicoError(code, `cannot use ${location}: ${describe(error)}`, { cause })
 }
 
 function describe(error: unknown): string {
-  // A name with several addresses fails with an empty message.
-  if (error instanceof AggregateError) return error.errors.map(messageOf).join(', ')
+  if (error instanceof AggregateError) return [...new Set(error.errors.map(describe))].join(', ')
   const { code, cause } = error as { code?: unknown; cause?: unknown }
   if (code === 'CONNECT_TIMEOUT') return 'the connection attempt got no answer'
   if (code !== 'CONNECTION_CLOSED') return messageOf(error)

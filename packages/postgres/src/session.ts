@@ -1,99 +1,136 @@
 import { PicoError, type Pooled } from '@picomq/common'
-import postgres, { type ReservedSql, type Sql } from 'postgres'
-import { requireDurability } from './durability.js'
+import type { Notice, ReservedSql } from 'postgres'
+import { connect, type DriverOptions } from './connect.js'
+import { durabilityQuery, requireDurability } from './durability.js'
 import { postgresError, sqlState } from './errors.js'
+import { type Settings, settingsOf, settingsQuery } from './settings.js'
 import type { PostgresTarget } from './target.js'
 
 export interface SessionOptions {
   /** How long the server may leave every open statement unanswered. */
   readonly silenceMs: number
-  /** Server settings for the session. */
-  readonly settings?: Readonly<Record<string, string | number>>
+  /** Server settings. Through a pooler they hold only within a transaction that the session began. */
+  readonly settings?: Settings
   /** Skips the durability checks. */
   readonly readOnly?: boolean
+  /**
+   * The tables are someone else's, as a connector's are. So there are no durability checks, no
+   * settings for the planner, and no prepared statements that a change of a table would break.
+   */
+  readonly foreign?: boolean
+  /** Unless the URL gives one. */
+  readonly applicationName?: string
+  readonly driver?: DriverOptions
   onNotify?(payload: string): void
   /** The server could not be reached, or fell silent. */
   onUnreachable?(error: PicoError): void
 }
 
 /** Each row is a list of values. `count` also counts the rows that a statement changed. */
-export type Rows = unknown[][] & { readonly count: number }
+export type Rows = unknown[][] & {
+  readonly count: number
+  readonly columns: readonly { readonly name: string; readonly type: number }[]
+}
 
 export interface Statement {
   readonly text: string
-  readonly values: readonly unknown[]
+  readonly values?: readonly unknown[]
 }
 
-const prepared = (sql: ReservedSql, { text, values }: Statement): never =>
-  sql.unsafe(text, values as never[], { prepare: true, simple: false }).values() as never
+const beginnings = {
+  write: 'begin isolation level read committed',
+  snapshot: 'begin isolation level repeatable read read only',
+}
+export type TransactionKind = keyof typeof beginnings
 
-const connectTimeoutSec = 5
+/** The type that leaves it to the server to infer one. */
+const unknownType = 705
 const tickMs = 500
-
-const baseSettings = {
-  default_transaction_isolation: 'read committed',
-  // Every statement has an index. A plan made while its table was small must use it too.
-  enable_seqscan: 'off',
-  enable_bitmapscan: 'off',
-  jit: 'off',
-  // The server drops the connection of a machine that has vanished, and with it its locks.
-  tcp_keepalives_idle: 10,
-  tcp_keepalives_interval: 2,
-  tcp_keepalives_count: 3,
-}
 
 /**
  * One connection, which pipelines statements in the order they are made. It never reconnects, so
  * no statement can slip out of its transaction. Every failure is a `PicoError`.
  */
 export class Session implements Pooled {
-  readonly #location: string
+  readonly #target: PostgresTarget
   readonly #options: SessionOptions
-  readonly #driver: Sql
+  readonly #closed = new AbortController()
   readonly #connected: Promise<ReservedSql>
   readonly #watchdog: NodeJS.Timeout
+  readonly #durabilityCheck: Statement | undefined
+  /** Whether each transaction may get another connection to the server, shared with other programs. */
+  #pooled = false
+  /** What a pooled session runs at the start of each transaction. */
+  #localSettings: Statement[] = []
+  #connecting = true
   #failure: PicoError | undefined
-  #closing: Promise<void> | undefined
   #unanswered = 0
   #silentMs = 0
 
   constructor(target: PostgresTarget, options: SessionOptions) {
-    this.#location = target.location
+    this.#target = target
     this.#options = options
-    try {
-      this.#driver = postgres(target.url, {
-        max: 1,
-        max_pipeline: 1000,
-        max_lifetime: null,
-        connect_timeout: connectTimeoutSec,
-        keep_alive: 10,
-        fetch_types: false,
-        connection: { application_name: 'picomq' },
-        onnotice() {},
-        onnotify: (_channel: string, payload: string) => options.onNotify?.(payload),
-        onclose: () => void this.close(),
-      })
-    } catch (error) {
-      throw postgresError(error, target.location)
+    if (!options.readOnly && !options.foreign) {
+      this.#durabilityCheck = { text: durabilityQuery(target) }
     }
     // Counted in ticks, so that a pause of this process is not taken for the server's silence.
     this.#watchdog = setInterval(() => this.#tick(), tickMs).unref()
-    this.#connected = this.#connect(target)
+    this.#connected = this.#connect()
     this.#connected.catch((error) => this.#giveUp(postgresError(error, target.location)))
   }
 
   get usable(): boolean {
-    return this.#closing === undefined
+    return !this.#closed.signal.aborted
   }
 
-  /** Runs one statement, prepared on its first use. */
+  /** Runs the statements as one transaction, in one round trip. */
+  async transact(statements: readonly Statement[]): Promise<Rows[]> {
+    try {
+      return (await this.batch([...statements, { text: 'commit' }], 'write')).slice(0, -1)
+    } catch (error) {
+      this.rollBack()
+      throw error
+    }
+  }
+
+  /** Makes one transaction of all that `work` runs on this session. */
+  async transaction<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      await this.batch([], 'write')
+      const result = await work()
+      // The server would answer the commit of an aborted transaction without an error.
+      await this.script('select 1; commit')
+      return result
+    } catch (error) {
+      this.rollBack()
+      throw error
+    }
+  }
+
+  rollBack(): void {
+    this.script('rollback').catch(() => this.close())
+  }
+
   query(text: string, values: readonly unknown[] = []): Promise<Rows> {
-    return this.with((sql) => prepared(sql, { text, values }))
+    return this.with((sql) => this.#bind(sql, { text, values }))
   }
 
-  /** Runs statements that the server answers all at once. If one fails, they all do. */
-  batch(statements: readonly Statement[]): Promise<Rows[]> {
-    return this.with((sql) => sql.batch(statements.map((each) => prepared(sql, each))) as never)
+  /**
+   * Runs statements that the server answers all at once. If one fails, they all do. With `begin`,
+   * they are the first of a transaction, which the caller must end.
+   */
+  batch(statements: readonly Statement[], begin?: TransactionKind): Promise<Rows[]> {
+    return this.with(async (sql) => {
+      const check = begin === 'write' && this.#durabilityCheck
+      const opening: Statement[] = begin
+        ? [{ text: beginnings[begin] }, ...this.#localSettings]
+        : []
+      if (check) opening.push(check)
+      const queries = [...opening, ...statements].map((each) => this.#bind(sql, each))
+      const results = (await sql.batch(queries)) as Rows[]
+      if (check) requireDurability(results[opening.length - 1]?.[0], this.#target)
+      return results.slice(opening.length)
+    })
   }
 
   /** Runs statements that take no values. */
@@ -105,9 +142,11 @@ export class Session implements Pooled {
   async with<Result>(call: (sql: ReservedSql) => PromiseLike<Result>): Promise<Result> {
     this.#unanswered++
     try {
-      return await call(await this.#connected)
+      const result = await call(await this.#connected)
+      if (this.#failure) throw this.#failure
+      return result
     } catch (cause) {
-      const error = this.#failure ?? postgresError(cause, this.#location)
+      const error = this.#failure ?? postgresError(cause, this.#target.location)
       // A primary that has been demoted answers 25006, and a new connection may find the new one.
       if ((sqlState(error) ?? '25006') === '25006') void this.close()
       throw error
@@ -118,27 +157,70 @@ export class Session implements Pooled {
   }
 
   /** Drops the connection at once. The server rolls back any open transaction. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
     clearInterval(this.#watchdog)
-    this.#closing ??= this.#driver.end({ timeout: 0 })
-    return this.#closing
+    this.#closed.abort()
   }
 
-  async #connect(target: PostgresTarget): Promise<ReservedSql> {
-    const sql = await this.#driver.reserve()
-    const settings = Object.entries({ ...baseSettings, ...this.#options.settings })
-    await Promise.all([
-      sql.unsafe(settings.map(([name, value]) => `set ${name} = '${value}'`).join(';')),
-      this.#options.readOnly || requireDurability(sql, target),
+  #bind(sql: ReservedSql, { text, values = [] }: Statement): never {
+    const own = !this.#options.foreign
+    // Without a type for each value, the driver would spend a round trip on asking for them.
+    const sent =
+      own && this.#pooled
+        ? values.map((value) => (Array.isArray(value) ? value : sql.typed(value, unknownType)))
+        : values
+    const options = { prepare: own && !this.#pooled, simple: false }
+    return sql.unsafe(text, sent as never[], options).values() as never
+  }
+
+  async #connect(): Promise<ReservedSql> {
+    const { foreign, driver, applicationName = 'picomq', onNotify } = this.#options
+    const sql = await connect(
+      this.#target,
+      {
+        max_pipeline: 1000,
+        fetch_types: false,
+        prepare: !foreign,
+        ...driver,
+        connection: { application_name: applicationName, ...driver?.connection },
+        onnotice: (notice) => this.#heed(notice),
+        onnotify: (_channel, payload) => onNotify?.(payload),
+        onclose: () => void this.close(),
+      },
+      this.#closed.signal,
+    )
+    this.#connecting = false
+    // A pooler makes up the process id that it greets a client with.
+    const backend = await sql.unsafe('select pg_backend_pid()').values()
+    this.#pooled = backend[0]?.[0] !== backend.state.pid
+    const settings = settingsQuery(
+      settingsOf(this.#target, this.#options, this.#pooled),
+      this.#pooled,
+    )
+    if (settings && this.#pooled) this.#localSettings = [{ text: settings }]
+    const check = this.#durabilityCheck
+    const [, checked] = await Promise.all([
+      settings && sql.unsafe(settings),
+      check && sql.unsafe(check.text).values(),
     ])
+    if (checked) requireDurability(checked[0], this.#target)
     return sql
   }
 
+  /** If its wait for a synchronous standby is cancelled, a commit succeeds with only a warning. */
+  #heed({ routine }: Notice): void {
+    if (routine !== 'SyncRepWaitForLSN') return
+    const message = `cannot use ${this.#target.location}: a commit has not reached its synchronous standby`
+    this.#giveUp(new PicoError('unavailable', message))
+  }
+
   #tick(): void {
-    if (this.#unanswered === 0) return
+    // While it connects, `connect_timeout` counts instead, for each server in turn.
+    if (this.#unanswered === 0 || (this.#connecting && this.#target.login.connect_timeout > 0))
+      return
     this.#silentMs += tickMs
     if (this.#silentMs <= this.#options.silenceMs) return
-    const message = `cannot use ${this.#location}: no answer for ${this.#options.silenceMs / 1000} s`
+    const message = `cannot use ${this.#target.location}: no answer for ${this.#options.silenceMs / 1000} s`
     this.#giveUp(new PicoError('unavailable', message))
   }
 

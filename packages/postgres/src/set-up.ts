@@ -19,10 +19,10 @@ export async function setUp<Result>(
   }
   const session = new Session(target, { silenceMs: Number.POSITIVE_INFINITY, settings })
   try {
-    await session.script(`begin; select pg_advisory_xact_lock(${setUpLock})`)
-    const result = await work(session)
-    await session.script('commit')
-    return result
+    return await session.transaction(async () => {
+      await session.script(`select pg_advisory_xact_lock(${setUpLock})`)
+      return work(session)
+    })
   } finally {
     await session.close()
   }
@@ -34,4 +34,27 @@ export async function storedVersion(session: Session, table: string): Promise<nu
   if (!found?.[0]) return 0
   const [row] = await session.query(`select version from ${table}`)
   return Number(row?.[0] ?? 0)
+}
+
+const repairsQuery = `
+  with ours as (
+    select * from pg_class
+    where oid in (select to_regclass(name) from unnest($1::text[]) name)
+      and pg_has_role(relowner, 'usage')
+  )
+  select format('revoke all on %s from %s cascade', oid::regclass,
+    case grantee when 0 then 'public' else grantee::regrole::text end)
+  from ours, aclexplode(relacl) where grantee <> relowner
+  union
+  select format('alter table %s replica identity full', oid::regclass) from ours
+  where relreplident = 'd' and not exists (select from pg_index where indrelid = oid and indisprimary)`
+
+/**
+ * Keeps those of the tables that exist from the database's own arrangements. Default grants would
+ * open them to other roles, and a publication for all tables forbids updates of one without a key.
+ */
+export async function protectTables(session: Session, tables: readonly string[]): Promise<void> {
+  for (const [repair] of await session.query(repairsQuery, [tables])) {
+    await session.script(repair as string)
+  }
 }

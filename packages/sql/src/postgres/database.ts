@@ -39,14 +39,10 @@ export class PostgresDatabase implements Database {
 
   read<Result>(work: (tables: ReadTables) => Promise<Result>): Promise<Result> {
     return this.#readers.use(async (session) => {
-      const transaction = new Transaction(session)
+      // Neither end of the transaction costs a round trip of its own.
+      const transaction = new Transaction(session, 'snapshot')
       try {
-        // Neither end of the transaction costs a round trip of its own.
-        const begun = transaction.run({
-          text: 'begin isolation level repeatable read read only',
-          values: [],
-        })
-        return (await Promise.all([work(bindTables(queries, transaction)), begun]))[0]
+        return await work(bindTables(queries, transaction))
       } finally {
         transaction.rollBack()
       }

@@ -1,30 +1,38 @@
 import { PicoError } from '@picomq/common'
-import { type PostgresTarget, type Session, storedVersion } from '@picomq/postgres'
+import { type PostgresTarget, protectTables, type Session, storedVersion } from '@picomq/postgres'
+import { loadDrizzle } from '../drizzle.js'
 import { Migrations } from '../migrations.js'
+import { tables } from './schema.js'
+
+const { getTableName } = loadDrizzle('drizzle-orm')
 
 const migrations = new Migrations('postgres')
+const tableNames = ['pico_format', ...Object.values(tables).map((table) => getTableName(table))]
 
 /** Creates the tables or brings them up to date. Call it within `setUp`. */
 export async function migrate(session: Session, { location }: PostgresTarget): Promise<void> {
   const version = await storedVersion(session, 'pico_format')
   const scripts = migrations.after(version, location)
-  if (scripts.length === 0) return
   if (version === 0) {
     await requireUnicode(session, location)
     await session.script(
       'create table pico_format (version integer not null); insert into pico_format values (0)',
     )
   }
+  await protectTables(session, tableNames)
+  if (scripts.length === 0) return
   // Changing this row also takes the write lock.
   await session.query('update pico_format set version = $1', [migrations.version])
   for (const script of scripts) await session.script(script)
+  await protectTables(session, tableNames)
 }
 
 export async function requireCurrentFormat(
   session: Session,
   { location }: PostgresTarget,
 ): Promise<void> {
-  migrations.requireCurrent(await storedVersion(session, 'pico_format'), location)
+  const version = await session.transaction(() => storedVersion(session, 'pico_format'))
+  migrations.requireCurrent(version, location)
 }
 
 async function requireUnicode(session: Session, location: string): Promise<void> {

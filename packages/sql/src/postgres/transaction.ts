@@ -1,5 +1,5 @@
 import { PicoError } from '@picomq/common'
-import type { Session } from '@picomq/postgres'
+import type { Session, TransactionKind } from '@picomq/postgres'
 import type { Query } from '../queries.js'
 import type { Executor } from '../tables.js'
 
@@ -14,12 +14,15 @@ interface Pending extends Query {
 /** An open transaction. Statements that are made together travel, and are answered, together. */
 export class Transaction implements Executor {
   readonly #session: Session
+  #begin: TransactionKind | undefined
   #unsent: Pending[] = []
   #ended = false
   #failure: unknown
 
-  constructor(session: Session) {
+  /** With `begin`, the first statements open it. */
+  constructor(session: Session, begin?: TransactionKind) {
     this.#session = session
+    this.#begin = begin
   }
 
   rows({ text, values }: Query): Promise<unknown[][]> {
@@ -47,15 +50,17 @@ export class Transaction implements Executor {
     this.#ended = true
     // Sent any later, they would run outside the transaction.
     void this.#send()
-    this.#session.script('rollback').catch(() => this.#session.close())
+    if (!this.#begin) this.#session.rollBack()
   }
 
   async #send(): Promise<void> {
     const batch = this.#unsent
     if (batch.length === 0) return
     this.#unsent = []
+    const begin = this.#begin
+    this.#begin = undefined
     try {
-      const results = await this.#session.batch(batch)
+      const results = await this.#session.batch(batch, begin)
       for (const [index, rows] of results.entries()) batch[index]?.resolve(rows)
     } catch (error) {
       // The statements after a failed one only report that the transaction is aborted.

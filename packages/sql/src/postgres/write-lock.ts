@@ -24,11 +24,12 @@ const endStalledHolder = `
 export async function beginWrite(session: Session): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await session.script('begin; select from pico_format for update')
+      await session.batch([{ text: 'select from pico_format for update' }], 'write')
+      return
     } catch (error) {
       if (sqlState(error) !== '55P03' || attempt === attemptsMax) throw error
       await session.script('rollback')
-      await session.script(endStalledHolder)
+      await session.transact([{ text: endStalledHolder }])
     }
   }
 }
