@@ -1,7 +1,6 @@
 import { fullGrant, ScopedGrant } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
 import { expect, test } from 'vitest'
-import { GrantedSession } from '../src/access/session.js'
 import { createWorld, pass, settled } from './world.js'
 
 const down = () => Promise.reject(new PicoError('unavailable', 'the database is down'))
@@ -12,7 +11,8 @@ test('paging shows no name that the token may not list, not even as a cursor', a
     await node.create(name)
   }
   const streams = [{ exact: '/b' }, { prefix: '/a/open/' }, { exact: '/a' }, { exact: '/a/open/1' }]
-  const session = new GrantedSession(node.service, new ScopedGrant({ streams, ops: ['list'] }))
+  const grant = new ScopedGrant({ streams, ops: ['list'] })
+  const session = node.service.gateway({ authenticate: () => grant }).authenticate('', 'pico')
   async function pages(prefix) {
     const seen = []
     for (let startAfter = ''; startAfter !== null; ) {

@@ -123,7 +123,6 @@ test('a crash in the middle of a delete leaves a WAL that can be recovered', asy
   const world = await createWorld()
   const node = await world.start({ engine: { batchBytesMax: 1 } })
   const { topic } = await node.create('/t')
-  const { metadata, ownership } = node.service
   await node.append('/t', 'left out of the flush')
   const upload = node.hold('create', /\/wal\//)
   const late = node.send('/t', { records: recordsOf('still in the WAL') })
@@ -136,12 +135,14 @@ test('a crash in the middle of a delete leaves a WAL that can be recovered', asy
       nowMs: Date.now(),
     }),
   )
-  await ownership.discard(topic)
+  await node.ownership.discard(topic)
   node.engine.flushWithin(0)
   await pass(100)
   upload.release()
   await settled(late)
-  expect(await metadata.read(({ streams }) => streams.find({ topicId: topic.id }))).toMatchObject({
+  expect(
+    await world.database.read(({ streams }) => streams.find({ topicId: topic.id })),
+  ).toMatchObject({
     owner: node.incarnation,
     endOffset: 0,
   })
