@@ -4,6 +4,7 @@ import type { SubjectVersionRow } from './rows.js'
 // Beside its two tables, the schema registry keeps these properties:
 //   compatibility                          the global level
 //   compatibility:<subject>                one subject's level
+//   mode, mode:<subject>                   the global mode, and one subject's
 //   reference:["<subject>",<version>]:<id> the schema with that id refers to that version
 
 export interface VersionKey {
@@ -11,19 +12,22 @@ export interface VersionKey {
   readonly version: number
 }
 
-export function levelProperty(subject: string | null): string {
-  return subject === null ? 'compatibility' : `compatibility:${subject}`
+export type RegistrySetting = 'compatibility' | 'mode'
+
+export function settingProperty(setting: RegistrySetting, subject: string | null): string {
+  return subject === null ? setting : `${setting}:${subject}`
 }
 
 export function referenceProperty({ subject, version }: VersionKey, schemaId: number): string {
   return `reference:${JSON.stringify([subject, version])}:${schemaId}`
 }
 
-export async function readLevel(
+export async function readRegistrySetting(
   tables: ReadTables,
+  setting: RegistrySetting,
   subject: string | null,
 ): Promise<string | undefined> {
-  return (await tables.properties.find({ name: levelProperty(subject) }))?.value
+  return (await tables.properties.find({ name: settingProperty(setting, subject) }))?.value
 }
 
 /** Oldest first, with those that are soft-deleted. */

@@ -18,7 +18,8 @@ export interface CounterRow {
 export type Change =
   | { readonly kind: 'topic'; readonly topicId: string }
   | { readonly kind: 'token'; readonly tokenId: string }
-  | { readonly kind: 'nodes' | 'recalls' | 'registry' }
+  | { readonly kind: 'nodes' | 'recalls' }
+  | { readonly kind: 'registry'; readonly freesIds?: boolean }
 
 /** Key: `position`. */
 export interface LogRow {

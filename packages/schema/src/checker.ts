@@ -29,13 +29,16 @@ export class SchemaChecker {
     this.#pool = new Pool({ ...defaultLimits, ...limits })
   }
 
-  /** Gives a hash that equal schemas share. Fails with `bad_request` if it does not compile. */
-  async compile(source: SchemaSource, layout: Layout): Promise<string> {
+  /**
+   * Gives the hash that equal schemas share, and then any that an earlier release gave it. Fails with
+   * `bad_request` if it does not compile.
+   */
+  async compile(source: SchemaSource, layout: Layout): Promise<string[]> {
     const bytes = Buffer.byteLength(source.text)
     if (bytes > schemaBytesMax) {
       throw new PicoError('too_large', `the schema is ${bytes} bytes, over ${schemaBytesMax}`)
     }
-    return sha256(await this.#ask({ kind: 'compile', type: source.type, source, layout }))
+    return (await this.#ask({ kind: 'compile', type: source.type, source, layout })).map(sha256)
   }
 
   /** Why `reader` cannot read everything that `writer` allows. Empty if it can. */

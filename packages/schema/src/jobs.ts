@@ -1,5 +1,6 @@
 import { messageOf } from '@picomq/common'
 import type { Check, Checks, Format } from './format.js'
+import { parseJson, sortedJson } from './json-text.js'
 import { type PackedRecords, unpack } from './packed-records.js'
 import type { Layout, SchemaSource, SchemaType, Violation } from './source.js'
 
@@ -22,7 +23,7 @@ interface CheckJob {
 
 export interface Results {
   load: null
-  compile: string
+  compile: string[]
   compare: string[]
   convert: string
   check: Violation | 'valid' | 'needs_source'
@@ -52,7 +53,9 @@ export async function prepare(job: Job): Promise<() => Results[Job['kind']]> {
   if (job.kind === 'compare') return () => format.obstacles(job).slice(0, 20).map(shorten)
   return () => {
     format.checks(job.source, job.layout)
-    return format.canonical(job.source)
+    // Version 1 of the metadata knows an Avro schema by its JSON as it was written.
+    const written = job.type === 'AVRO' ? [sortedJson(parseJson(job.source.text))] : []
+    return [format.canonical(job.source), ...written]
   }
 }
 

@@ -21,10 +21,10 @@ export interface KeyAndBody {
 }
 
 /**
- * `named`: one document describes key and value. `registry`: it describes the value, which is what
- * follows the schema id in a registry serializer's output.
+ * What a schema describes. `body`: a record's value. `envelope`: its key and its value, by the parts
+ * of those names, or else its value. `registry`: what follows the schema id in a serializer's output.
  */
-export type Layout = 'named' | 'registry'
+export type Layout = 'body' | 'envelope' | 'registry'
 
 export interface Violation {
   readonly index: number

@@ -12,7 +12,7 @@ const record = (fields, name = 'Order') => ({
     type.field ? { name, ...type.field } : { name, type },
   ),
 })
-const checksOf = (schema) => format.checks(sourceOf('AVRO', schema), 'named')
+const checksOf = (schema) => format.checks(sourceOf('AVRO', schema), 'envelope')
 const everything = record({
   a: 'boolean',
   b: 'int',
@@ -131,4 +131,37 @@ test("a union's default must match one of its branches", () => {
   const withDefault = (value) => record({ n: { field: { type: ['null', 'int'], default: value } } })
   expect(faultOf(checksOf(withDefault(1)).value, [2, 2])).toBeUndefined()
   expect(() => checksOf(withDefault('a'))).toThrow(/matches no branch/)
+})
+
+test("a namespace may hold a hyphen, and a name any letter, as in Java's library", () => {
+  const schema = (fields) => ({ ...record(fields, 'Größe'), namespace: 'my-shop.1st' })
+  const { value } = checksOf(schema({ höhe: 'int', next: ['null', 'my-shop.1st.Größe'] }))
+  expect(faultOf(value, [2, 2, 2, 0])).toBeUndefined()
+  const [reader, writer] = [{ höhe: 'int' }, {}].map((each) => sourceOf('AVRO', schema(each)))
+  expect(format.obstacles({ reader, writer })).toEqual([expect.stringContaining('Größe.höhe')])
+  expect(() => checksOf(record({}, 'a-b'))).toThrow(/invalid name/)
+})
+
+test("an alias that is another field's name is passed over", () => {
+  const [reader, writer] = ['new', 'old'].map((doc) =>
+    sourceOf('AVRO', {
+      ...record({ a: 'int', b: { field: { type: 'int', aliases: ['a'] } } }),
+      doc,
+    }),
+  )
+  expect(format.obstacles({ reader, writer })).toEqual([])
+})
+
+test.each([
+  [{ type: 'string' }, '"string"', true],
+  [{ type: 'array', items: { type: 'int' } }, { type: 'array', items: 'int' }, true],
+  [
+    record({ n: ['null', 'a.B'] }, 'a.B'),
+    { ...record({ n: ['null', 'B'] }, 'B'), namespace: 'a' },
+    true,
+  ],
+  [{ type: 'int', logicalType: 'date' }, '"int"', false],
+])('%j is the same schema as %j: %s', (one, other, same) => {
+  const [a, b] = [one, other].map((each) => format.canonical(sourceOf('AVRO', each)))
+  expect(a === b).toBe(same)
 })

@@ -3,10 +3,11 @@ import { expect, test } from 'vitest'
 import { format } from '../src/json/index.js'
 import { faultOf, sourceOf } from './helpers.js'
 
-const checksOf = (schema, imports) => format.checks(sourceOf('JSON', schema, imports), 'named')
+const checksOf = (schema, imports) => format.checks(sourceOf('JSON', schema, imports), 'envelope')
 const obstacles = (reader, writer) =>
   format.obstacles({ reader: sourceOf('JSON', reader), writer: sourceOf('JSON', writer) })
 const text = { type: 'string' }
+const draft2020 = 'https://json-schema.org/draft/2020-12/schema'
 const closed = (properties, required = []) => ({
   type: 'object',
   properties,
@@ -53,6 +54,31 @@ test.each([
   [{ multipleOf: 0.01 }, -600_000.07, 600_000.071],
   [{ multipleOf: 1 }, 1e22, 1e-10],
   [{ id: 'http://example.com/old', properties: { a: { id: 'a', const: 1 } } }, { a: 1 }, { a: 2 }],
+  [
+    { $ref: '#/definitions/n', type: 'string', maximum: 1, definitions: { n: { minimum: 2 } } },
+    2,
+    1,
+  ],
+  [{ $schema: draft2020, $ref: '#/$defs/n', maximum: 2, $defs: { n: { minimum: 2 } } }, 2, 3],
+  [
+    {
+      $schema: draft2020,
+      items: { $dynamicRef: '#n' },
+      $defs: { n: { $dynamicAnchor: 'n', ...text } },
+    },
+    ['a'],
+    [1],
+  ],
+  [
+    { unevaluatedProperties: { ...text, nullable: true, pattern: '^\\_$' } },
+    { a: null, b: '_' },
+    { a: '' },
+  ],
+  [
+    { properties: { title: text }, enum: [{ title: 'a' }, { title: 1 }] },
+    { title: 'a' },
+    { title: 1 },
+  ],
   [{ required: ['constructor'] }, { constructor: 1 }, {}],
 ])('%j', (schema, good, bad) => {
   const { value } = checksOf(schema)
@@ -70,6 +96,7 @@ test('a reference is one of the imports, and is never fetched', () => {
   ])
   expect(faultOf(placed.value, '[1]')).toBe('/0 boolean schema is false')
   expect(() => checksOf({ $ref: 'name.json' })).toThrow(/can't resolve reference/)
+  expect(() => checksOf({ unevaluatedItems: { $ref: 'name.json' } })).toThrow(/name.json/)
   expect(() => checksOf({ $async: true, type: 'string' })).toThrow(/\$async/)
   expect(() => checksOf({ type: 'text' })).toThrow(/schema is invalid/)
 })
@@ -90,6 +117,39 @@ test.each([
 ])('%s is compatible one way only', (_, wider, narrower) => {
   expect(obstacles(wider, narrower)).toEqual([])
   expect(obstacles(narrower, wider)).not.toEqual([])
+})
+
+/** Twelve types, each of which refers to all. */
+const tangle = (extra, n) => {
+  const names = [...'abcdefghijkl']
+  const links = Object.fromEntries(names.map((name) => [name, { $ref: `#/$defs/${name}` }]))
+  const $defs = Object.fromEntries(
+    names.map((name) => [name, { ...closed({ ...links, n }), ...extra }]),
+  )
+  return { $ref: '#/$defs/a', $defs }
+}
+
+test.each([{}, { unevaluatedProperties: false }])('a description changes nothing: %j', (extra) => {
+  const [reader, writer] = ['new', 'old'].map((description) =>
+    tangle({ ...extra, description }, { ...text, description }),
+  )
+  expect(obstacles(reader, writer)).toEqual([])
+})
+
+test('a change within a recursive schema is judged once', () => {
+  const [wider, narrower] = ['number', 'integer'].map((type) => tangle({}, { type }))
+  expect(obstacles(wider, narrower)).toEqual([])
+  expect(obstacles(narrower, wider)[0]).toMatch(/\.n: the reader refuses the type number/)
+})
+
+test.each([700, 5000])('%i properties may share one definition', (count) => {
+  const many = (length, schema) =>
+    Object.fromEntries(Array.from({ length }, (_, index) => [`p${index}`, schema]))
+  const { value } = checksOf({
+    properties: many(count, { $ref: '#/definitions/one' }),
+    definitions: { one: closed(many(30, text)) },
+  })
+  expect(faultOf(value, '{"p699":{"p1":1}}')).toMatch(/\/p699\/p1.*string/)
 })
 
 test('a new property of an open object is refused with the way out', () => {

@@ -37,7 +37,7 @@ test('accepts what protobufjs writes', () => {
     marks: [-1, 2],
     newer: 1,
   }).finish()
-  const { value } = format.checks(shop, 'named')
+  const { value } = format.checks(shop, 'envelope')
   expect(faultOf(value, bytes)).toBeUndefined()
   expect(faultOf(value, bytes.subarray(0, -1))).toMatch(/out of range/)
 })
@@ -48,12 +48,12 @@ test.each([
   [[0x22, 2, 0x08, 1], 'the field price has wire type 0, which does not hold double'],
   [[0, 0], 'a field has the number 0'],
 ])('refuses %j', (bytes, fault) => {
-  expect(faultOf(format.checks(shop, 'named').value, bytes)).toBe(fault)
+  expect(faultOf(format.checks(shop, 'envelope').value, bytes)).toBe(fault)
 })
 
 test('the messages Key and Value describe the two parts', () => {
   const text = 'message Value { required int32 n = 1; } message Key { optional string id = 1; }'
-  const { key, value } = format.checks(sourceOf('PROTOBUF', text), 'named')
+  const { key, value } = format.checks(sourceOf('PROTOBUF', text), 'envelope')
   expect([faultOf(key, [0x0a, 0]), faultOf(value, [0x08, 1])]).toEqual([undefined, undefined])
   expect(faultOf(value, [])).toBe('the required field n is missing')
 })
@@ -88,25 +88,65 @@ test.each([
 test('an import is one of the references, and is never read from a file', () => {
   const body = 'import "a.proto"; message M { A a = 1; }'
   const imports = [{ name: 'a.proto', text: 'syntax = "proto3"; message A { string s = 1; }' }]
-  const { value } = format.checks(proto3(body, imports), 'named')
+  const { value } = format.checks(proto3(body, imports), 'envelope')
   expect(faultOf(value, [0x0a, 2, 0x08, 1])).toMatch(/field s/)
-  expect(() => format.checks(proto3(body), 'named')).toThrow(/not among its references/)
+  expect(() => format.checks(proto3(body), 'envelope')).toThrow(/not among its references/)
 })
 
+const nested = 'message L { string s = 1; }'
+const choice = 'oneof c { string a = 1; string b = 2; }'
+const entry = (value) =>
+  `repeated TagsEntry tags = 1; message TagsEntry { option map_entry = true; string key = 1; ${value} value = 2; }`
+
 test.each([
-  ['message M { int64 n = 1; string more = 9; }', []],
-  ['message M { repeated int32 n = 1; Other l = 2; } message Other { bytes s = 1; }', []],
-  ['message M { string n = 1; }', ['field 1 of M: int32 cannot be read as string']],
-  ['message M { string l = 2; }', ['field 2 of M: L cannot be read as string']],
-  [
-    'message M { L l = 2; message L { float s = 1; } }',
-    ['field 1 of M.L: string cannot be read as float'],
-  ],
-  ['message N {}', ['the reader has no message M']],
-])('reading old data with %s', (body, expected) => {
-  const writer = proto3('message M { int32 n = 1; L l = 2; message L { string s = 1; } }')
-  expect(format.obstacles({ reader: proto3(body), writer })).toEqual(expected)
+  ['int32 n = 1;', 'int64 n = 1; string more = 9;', undefined],
+  ['int32 n = 1;', 'repeated int32 n = 1;', undefined],
+  ['int32 n = 1;', 'E n = 1; enum E { A = 0; }', undefined],
+  ['string n = 1;', 'bytes other = 1;', undefined],
+  ['int32 n = 1;', 'string n = 1;', 'field 1 of M: int32 cannot be read as string'],
+  ['int32 n = 1;', 'sint32 n = 1;', 'int32 cannot be read as sint32'],
+  ['fixed32 n = 1;', 'float n = 1;', 'fixed32 cannot be read as float'],
+  ['double n = 1;', 'sfixed64 n = 1;', 'double cannot be read as sfixed64'],
+  ['repeated int32 n = 1;', 'int32 n = 1;', 'repeated int32 cannot be read as int32'],
+  [`bytes l = 1; ${nested}`, `L l = 1; ${nested}`, 'bytes cannot be read as L'],
+  [`L l = 1; ${nested}`, `M l = 1; ${nested}`, 'L cannot be read as M'],
+  [`L l = 1; ${nested}`, 'L l = 1; message L { float s = 1; }', 'field 1 of M.L: string cannot'],
+  [nested, '', 'the reader has no message M.L'],
+  ['string a = 1;', choice, undefined],
+  ['optional string a = 1;', '', undefined],
+  [choice, 'string a = 1; string b = 2;', undefined],
+  [choice, '', undefined],
+  ['oneof c { string a = 1; } string b = 2;', choice, 'the oneof c of M: it keeps one of several'],
+  ['string a = 1; string b = 2;', choice, 'the oneof c of M'],
+  [choice, 'oneof c { string a = 1; }', 'field 2 of M: the reader lacks this choice'],
+  ['map<string, int32> tags = 1;', `${entry('int32')} string more = 2;`, undefined],
+  [entry('int32'), 'map<string, int64> tags = 1;', undefined],
+  ['map<string, int32> tags = 1;', entry('sint32'), 'map<string, int32> cannot be read'],
+])('data of { %s } read as { %s }', (written, read, fault) => {
+  const [reader, writer] = [read, written].map((fields) => proto3(`message M { ${fields} }`))
+  expect(format.obstacles({ reader, writer })).toEqual(
+    fault ? [expect.stringContaining(fault)] : [],
+  )
 })
+
+test('a file may hold only an extension, in source text and as a descriptor', () => {
+  const [one, other] = ['tag = 50001', 'tag = 50002'].map((field) =>
+    proto3(`package api; import "google/protobuf/descriptor.proto";
+      extend google.protobuf.MethodOptions { string ${field}; }`),
+  )
+  expect(format.canonical(sourceOf('PROTOBUF', convert(one, true)))).toBe(format.canonical(one))
+  expect(format.canonical(other)).not.toBe(format.canonical(one))
+  expect(faultOf(format.checks(proto3(''), 'registry').value, [0])).toMatch(/name no message/)
+})
+
+test.each(['Api api', 'Type type', 'Any any', 'Struct struct', 'FieldMask field_mask'])(
+  'the well-known %s can be imported',
+  (words) => {
+    const [type, file] = words.split(' ')
+    const body = `import "google/protobuf/${file}.proto"; message M { google.protobuf.${type} a = 1; }`
+    expect(faultOf(format.checks(proto3(body), 'body').value, [0x08, 1])).toMatch(/wire type 0/)
+  },
+)
 
 test.each(['\r\n', '\r'])('lines may end in %j', (end) => {
   const lines = ['// A note', 'message M {}']

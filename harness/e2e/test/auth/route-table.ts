@@ -46,6 +46,7 @@ const pico = (...rest) => below('/_pico', ...rest)
 const member = { given: 'member' }
 const subject = { given: 'subject' }
 const avro = { json: { schema: '{"type":"fixed","name":"NAME","size":1}' } }
+const mode = { json: { mode: 'READWRITE' } }
 const level = { json: { compatibility: 'BACKWARD' } }
 const registry = (line, needs, rest = subject) =>
   pico(line.replace(' ', ' /_registry'), needs, rest)
@@ -90,6 +91,7 @@ export const picoCases = [
   ...['', '/schema', '/versions', '/subjects'].map((tail) =>
     registry(`GET /schemas/ids/:id${tail}`, ['head'], { ...subject, elsewhere: 404 }),
   ),
+  registry('GET /schemas', ['head'], { ...subject, elsewhere: 'hidden' }),
   registry('GET /subjects', ['head'], { ...subject, elsewhere: 'hidden' }),
   registry('POST /subjects/:subject', ['head'], { ...subject, ...avro }),
   registry('DELETE /subjects/:subject', ['delete']),
@@ -105,6 +107,12 @@ export const picoCases = [
       ...avro,
     }),
   ),
+  registry('GET /mode', ['head'], { elsewhere: 'allowed' }),
+  registry('PUT /mode', ['create'], { ...mode, everywhere: true }),
+  registry('DELETE /mode', ['create'], { everywhere: true }),
+  registry('GET /mode/:subject', ['head'], { given: 'mode' }),
+  registry('PUT /mode/:subject', ['create'], mode),
+  registry('DELETE /mode/:subject', ['create'], { given: 'mode' }),
   registry('GET /config', ['head'], { elsewhere: 'allowed' }),
   registry('PUT /config', ['create'], { ...level, everywhere: true }),
   registry('DELETE /config', ['create'], { everywhere: true }),

@@ -39,6 +39,7 @@ const givens = {
     const json = { schema: JSON.stringify({ type: 'fixed', name, size: 1 }) }
     return { ID: (await root('POST', `/_registry/subjects/${name}/versions`, { json })).json.id }
   },
+  mode: (name) => root('PUT', `/_registry/mode/${name}`, { json: { mode: 'READWRITE' } }),
   level: (name) => root('PUT', `/_registry/config/${name}`, { json: { compatibility: 'FULL' } }),
   token: (name) => issue(node, {}, name),
 }

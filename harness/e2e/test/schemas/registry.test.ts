@@ -59,6 +59,16 @@ test.each([
   [413, 'POST', '/subjects/a/versions', { schema: ' '.repeat(2 ** 21) }],
   [42202, 'GET', '/subjects/a/versions/0'],
   [42203, 'PUT', '/config', { compatibility: 'SOME' }],
+  [
+    42201,
+    'POST',
+    '/subjects/a/versions',
+    { schema: '"int"', ruleSet: { domainRules: [{ name: 'x' }] } },
+  ],
+  [40409, 'GET', '/mode/a'],
+  [42204, 'PUT', '/mode', { mode: 'SOME' }],
+  [42205, 'PUT', '/mode', { mode: 'IMPORT' }],
+  [42205, 'POST', '/subjects/a/versions', { schema: '"int"', id: 77 }],
   [42208, 'GET', '/subjects/a%00/versions'],
   [404, 'GET', '/associations/resources/-/a'],
 ])('%i for %s %s', async (code, method, path, body = undefined) => {
@@ -169,9 +179,64 @@ test('a token reaches only its own subjects, under its own names', async () => {
   const statuses = await Promise.all([
     tenant('GET', '/schemas/ids/1'),
     tenant('PUT', '/config', { compatibility: 'NONE' }),
+    tenant('PUT', '/mode/b', { mode: 'IMPORT' }),
     tenant('DELETE', '/subjects/a'),
     plain('GET', '/subjects/a/versions/1'),
     plain('POST', '/subjects/acme%2Fb/versions', { schema: '"A"', references }),
   ])
-  expect(statuses.map(({ status }) => status)).toEqual([404, 403, 403, 403, 403])
+  expect(statuses.map(({ status }) => status)).toEqual([404, 403, 403, 403, 403, 403])
+})
+
+test('a schema is found however it is spelled', async () => {
+  const { id } = await register('spelled', { schema: '{"type":"string"}' })
+  expect((await call('POST', '/subjects/spelled', { schema: '"string"' })).body).toMatchObject({
+    id,
+  })
+})
+
+const proto = (body) => ({ schemaType: 'PROTOBUF', schema: `syntax = "proto3"; ${body}` })
+const tree = (description) => ({
+  schemaType: 'JSON',
+  schema: JSON.stringify({
+    description,
+    properties: { next: { $ref: '#' } },
+    unevaluatedProperties: false,
+  }),
+})
+
+test.each([
+  ['sint', proto('message M { int32 n = 1; }'), proto('message M { sint32 n = 1; }'), 409],
+  ['described', tree('old'), tree('new'), 200],
+  ['empty', proto(''), proto('import "google/protobuf/api.proto";'), 200],
+])('the second version of %s', async (subject, first, second, status) => {
+  expect(await register(subject, first)).toHaveProperty('id')
+  expect((await call('POST', `/subjects/${subject}/versions`, second)).status).toBe(status)
+})
+
+test('IMPORT mode keeps ids and versions, and READONLY refuses changes', async () => {
+  expect(await get('/mode')).toEqual({ mode: 'READWRITE' })
+  await call('PUT', '/mode/moved', { mode: 'IMPORT' })
+  const moved = [
+    { ...record('M', field('a')), id: 500, version: 3 },
+    { ...record('M', field('b')), id: 400, version: 5 },
+    { ...record('M', field('a')), id: 450, version: 6 },
+  ]
+  for (const body of [...moved, ...moved])
+    expect(await register('moved', body)).toEqual({ id: body.id })
+  for (const more of [{}, { id: 500 }, { id: 600, version: 3 }]) {
+    expect(await register('moved', { ...record('M'), ...more })).toMatchObject({
+      error_code: 42205,
+    })
+  }
+  expect(await get('/schemas?subjectPrefix=mov')).toMatchObject(moved)
+  expect(await get('/schemas?subjectPrefix=mov&latestOnly=true')).toMatchObject([{ id: 450 }])
+  expect(await get('/schemas?subjectPrefix=mov&offset=1&limit=1')).toMatchObject([{ id: 400 }])
+
+  await call('PUT', '/mode/moved', { mode: 'READONLY' })
+  expect(await register('moved', record('M', field('b')))).toEqual({ id: 400 })
+  expect(await register('moved', record('M'))).toMatchObject({ error_code: 42205 })
+  expect(await codeOf('DELETE', '/subjects/moved')).toBe(42205)
+  expect((await call('DELETE', '/mode/moved')).body).toEqual({ mode: 'READONLY' })
+  expect(await register('moved', record('M'))).toEqual({ id: 501 })
+  expect(await get('/subjects/moved/versions')).toEqual([3, 5, 6, 7])
 })

@@ -1,10 +1,13 @@
-// The Confluent-compatible registry. It ignores the keys and parameters that it does not know.
+// The Confluent-compatible registry. Serializers send keys and parameters that it does not know, so
+// it refuses only those whose loss would change what a schema means.
 import { PicoError } from '@picomq/common'
 import {
+  type NewSchema,
   type RegisteredSchema,
   type Registry,
   RegistryError,
   type RegistryErrorCode,
+  type RegistrySetting,
   type RegistryView,
   type SchemaBody,
   type VersionRef,
@@ -22,10 +25,13 @@ const errorCodes = {
   schema_not_found: 40403,
   not_soft_deleted: 40405,
   no_subject_config: 40408,
+  no_subject_mode: 40409,
   incompatible: 409,
   invalid_schema: 42201,
   invalid_version: 42202,
   invalid_level: 42203,
+  invalid_mode: 42204,
+  not_permitted: 42205,
   still_referenced: 42206,
   invalid_subject: 42208,
 } as const satisfies Record<RegistryErrorCode, number>
@@ -38,9 +44,25 @@ const query = z.object({
   permanent: flag,
   verbose: flag,
   defaultToGlobal: flag,
+  latestOnly: flag,
+  force: flag,
+  offset: z.coerce.number().int().min(0).default(0),
+  limit: z.coerce.number().int().default(-1),
   format: given,
   subjectPrefix: given,
 })
+
+/** As in Confluent's registry. */
+const searchLimitMax = 1000
+
+const isBlank = (value: unknown): boolean =>
+  !value || (typeof value === 'object' && Object.values(value).every(isBlank))
+const unsupported = z.unknown().refine(isBlank, 'is not supported').optional()
+/** Java's client sends 0 or -1 for none. */
+const ownNumber = z
+  .int()
+  .nullish()
+  .transform((number) => (number && number > 0 ? number : undefined))
 
 const schemaBody = z
   .object({
@@ -50,13 +72,33 @@ const schemaBody = z
       .transform((type) => type?.toUpperCase() || 'AVRO')
       .pipe(z.enum(schemaTypes)),
     schema: z.string(),
+    id: ownNumber,
+    version: ownNumber,
+    ruleSet: unsupported,
+    metadata: unsupported,
     references: z
       .array(z.object({ name: z.string(), subject: z.string(), version: z.int() }))
       .nullish(),
   })
-  .transform((it) => ({ type: it.schemaType, text: it.schema, references: it.references ?? [] }))
+  .transform((it) => ({
+    type: it.schemaType,
+    text: it.schema,
+    references: it.references ?? [],
+    id: it.id,
+    version: it.version,
+  }))
 const takesSchema = { body: schemaBody, code: 'invalid_schema' } as const
-const takesLevel = { body: z.object({ compatibility: z.string() }), code: 'invalid_level' } as const
+const levelBody = z.object({
+  compatibility: z.string(),
+  alias: unsupported,
+  compatibilityGroup: unsupported,
+  defaultMetadata: unsupported,
+  overrideMetadata: unsupported,
+  defaultRuleSet: unsupported,
+  overrideRuleSet: unsupported,
+})
+const takesLevel = { body: levelBody, code: 'invalid_level' } as const
+const takesMode = { body: z.object({ mode: z.string() }), code: 'invalid_mode' } as const
 
 interface RegistryCall<Body> extends z.infer<typeof query> {
   readonly registry: Registry
@@ -103,6 +145,12 @@ const version = '/subjects/:subject/versions/:version'
 
 const operations = [
   on('GET ', () => ({})),
+  on('GET /schemas', async (it) => {
+    const limit = it.limit > 0 ? Math.min(it.limit, searchLimitMax) : searchLimitMax
+    const { latestOnly, offset, view } = it
+    const search = { ...view, subjectPrefix: prefixOf(it), latestOnly, offset, limit }
+    return (await it.registry.search(search)).map(versionOf)
+  }),
   on('GET /schemas/types', () => schemaTypes),
   on('GET /schemas/ids/:id', async (it) => bodyOf(await it.registry.schema(it.id, it.view))),
   on('GET /schemas/ids/:id/schema', async (it) => (await it.registry.schema(it.id, it.view)).text),
@@ -112,9 +160,9 @@ const operations = [
   ]),
 
   on('GET /subjects', async (it) =>
-    (await it.registry.subjects(it.view)).filter((subject) =>
-      subject.startsWith(it.subjectPrefix?.replace(':*:', '') ?? ''),
-    ),
+    (await it.registry.subjects(it.view))
+      .filter((subject) => subject.startsWith(prefixOf(it)))
+      .slice(it.offset, it.limit > 0 ? it.offset + it.limit : undefined),
   ),
   on('POST /subjects/:subject', lookUp, takesSchema),
   on('DELETE /subjects/:subject', (it) => remove(it, undefined)),
@@ -128,20 +176,25 @@ const operations = [
   on('POST /compatibility/subjects/:subject/versions', (it) => test(it, undefined), takesSchema),
   on(`POST /compatibility${version}`, (it) => test(it, it.version), takesSchema),
 
-  ...['/config', '/config/:subject'].flatMap((path) => [
-    on(`GET ${path}`, async (it) => ({
-      compatibilityLevel: await it.registry.level(it.scope, { orGlobal: it.defaultToGlobal }),
+  ...['', '/:subject'].flatMap((scope) => [
+    on(`GET /config${scope}`, async (it) => ({
+      compatibilityLevel: await get(it, 'compatibility'),
     })),
     on(
-      `PUT ${path}`,
-      async (it) => ({
-        compatibility: await it.registry.setLevel(it.scope, it.body.compatibility),
-      }),
+      `PUT /config${scope}`,
+      async (it) => ({ compatibility: await set(it, 'compatibility', it.body.compatibility) }),
       takesLevel,
     ),
-    on(`DELETE ${path}`, async (it) => ({
-      compatibilityLevel: await it.registry.clearLevel(it.scope),
+    on(`DELETE /config${scope}`, async (it) => ({
+      compatibilityLevel: await it.registry.clear('compatibility', it.scope),
     })),
+    on(`GET /mode${scope}`, async (it) => ({ mode: await get(it, 'mode') })),
+    on(
+      `PUT /mode${scope}`,
+      async (it) => ({ mode: await set(it, 'mode', it.body.mode) }),
+      takesMode,
+    ),
+    on(`DELETE /mode${scope}`, async (it) => ({ mode: await it.registry.clear('mode', it.scope) })),
   ]),
 ]
 
@@ -177,6 +230,19 @@ function idIn(text: string): number {
   throw new RegistryError('schema_not_found', `schema ${shown(text)} does not exist`)
 }
 
+/** `:*:` stands for every context, and there is only one. */
+function prefixOf(it: RegistryCall<unknown>): string {
+  return it.subjectPrefix?.replace(':*:', '') ?? ''
+}
+
+function get(it: RegistryCall<unknown>, setting: RegistrySetting): Promise<string> {
+  return it.registry.setting(setting, it.scope, { orGlobal: it.defaultToGlobal })
+}
+
+function set(it: RegistryCall<unknown>, setting: RegistrySetting, value: string): Promise<string> {
+  return it.registry.set(setting, it.scope, { value, force: it.force })
+}
+
 function find(it: RegistryCall<unknown>): Promise<RegisteredSchema> {
   return it.registry.version(it.subject, it.version, it.view)
 }
@@ -185,7 +251,7 @@ async function lookUp(it: RegistryCall<SchemaBody>): Promise<object> {
   return versionOf(await it.registry.lookUp(it.subject, it.body, it.view))
 }
 
-async function register(it: RegistryCall<SchemaBody>): Promise<object> {
+async function register(it: RegistryCall<NewSchema>): Promise<object> {
   return { id: (await it.registry.register(it.subject, it.body)).id }
 }
 

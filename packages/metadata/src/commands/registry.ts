@@ -1,4 +1,10 @@
-import { levelProperty, readReferrers, readVersions, referenceProperty } from '../registry.js'
+import {
+  type RegistrySetting,
+  readReferrers,
+  readVersions,
+  referenceProperty,
+  settingProperty,
+} from '../registry.js'
 import type { SchemaRow, SubjectVersionRow } from '../rows.js'
 import type { Transaction } from '../transaction.js'
 
@@ -9,33 +15,42 @@ export interface Registration {
   readonly checkedAgainst: readonly number[]
   /** The schema id that each of its references stood for. */
   readonly referenceIds: readonly number[]
+  /** Those that it had in the registry that it comes from. */
+  readonly id?: number | undefined
+  readonly version?: number | undefined
 }
 
 /** Gives the new or the existing version, or `null` if what was checked has changed since. */
 export async function registerSchema(
   tx: Transaction,
-  { subject, schema, checkedAgainst, referenceIds }: Registration,
+  { subject, schema, checkedAgainst, referenceIds, id, version }: Registration,
 ): Promise<SubjectVersionRow | null> {
   const versions = await readVersions(tx, subject)
   const live = versions.filter(({ deleted }) => !deleted)
   const known = await tx.schemas.find({ fingerprint: schema.fingerprint })
-  const existing = live.find(({ schemaId }) => schemaId === known?.id)
+  const existing = live.find(
+    (row) => row.schemaId === known?.id && (version ?? row.version) === row.version,
+  )
   if (existing) return existing
 
+  if (id !== undefined && (known ? known.id !== id : await tx.schemas.find({ id }))) return null
+  if (versions.some((row) => row.version === version)) return null
   if (live.map(({ schemaId }) => schemaId).join() !== checkedAgainst.join()) return null
   for (const [index, { subject, version }] of schema.references.entries()) {
     const target = await tx.subjectVersions.find({ subject, version, deleted: false })
     if (!target || target.schemaId !== referenceIds[index]) return null
   }
 
-  const schemaId = known?.id ?? (await tx.add('schemaId', 1))
+  const schemaId = known?.id ?? id ?? (await tx.add('schemaId', 1))
   if (!known) {
+    if (id !== undefined) await tx.add('schemaId', Math.max(0, id - (await tx.add('schemaId', 0))))
     await tx.schemas.insert({ ...schema, id: schemaId })
     for (const name of new Set(schema.references.map((it) => referenceProperty(it, schemaId)))) {
       await tx.properties.insert({ name, value: String(schemaId) })
     }
   }
-  const row = { subject, version: (versions.at(-1)?.version ?? 0) + 1, schemaId, deleted: false }
+  const next = (versions.at(-1)?.version ?? 0) + 1
+  const row = { subject, version: version ?? next, schemaId, deleted: false }
   await tx.subjectVersions.insert(row)
   tx.announce({ kind: 'registry' })
   return row
@@ -63,20 +78,22 @@ export async function deleteSchemaVersions(
     } else await tx.subjectVersions.update({ subject, version }, { deleted: true })
   }
   if (permanent && doomed.length > 0 && doomed.length === all.length) {
-    await tx.properties.delete({ name: levelProperty(subject) })
+    for (const setting of ['compatibility', 'mode'] as const) {
+      await tx.properties.delete({ name: settingProperty(setting, subject) })
+    }
   }
-  tx.announce({ kind: 'registry' })
+  tx.announce({ kind: 'registry', freesIds: permanent })
   return null
 }
 
-/** A `null` subject is the global level, and a `null` level removes one. */
-export async function setCompatibility(
+/** A `null` subject means the global setting, and a `null` value removes one. */
+export async function setRegistrySetting(
   tx: Transaction,
-  { subject, level }: { subject: string | null; level: string | null },
+  args: { setting: RegistrySetting; subject: string | null; value: string | null },
 ): Promise<void> {
-  const name = levelProperty(subject)
+  const name = settingProperty(args.setting, args.subject)
   await tx.properties.delete({ name })
-  if (level !== null) await tx.properties.insert({ name, value: level })
+  if (args.value !== null) await tx.properties.insert({ name, value: args.value })
 }
 
 async function dropIfUnused(tx: Transaction, id: number): Promise<void> {

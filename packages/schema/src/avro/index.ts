@@ -4,6 +4,7 @@ import type { Check, Format } from '../format.js'
 import { parseJson, sortedJson } from '../json-text.js'
 import { checkContainer, isContainer } from './container.js'
 import { Cursor } from './cursor.js'
+import { normalized } from './names.js'
 import { parseAvro, resolve } from './parse.js'
 
 export const format: Format = {
@@ -15,14 +16,14 @@ export const format: Format = {
         ? type.fields.find((field) => field.name === name)?.type
         : undefined,
     )
-    if (!key && !value) return { value: fileOrDatum(type) }
+    if (layout === 'body' || (!key && !value)) return { value: fileOrDatum(type) }
     return { key: key && fileOrDatum(key), value: value && fileOrDatum(value) }
   },
 
   canonical(source) {
     parseAvro(source)
     // Avro's own canonical form drops defaults, aliases and logical types, which matter here.
-    return sortedJson(parseJson(source.text))
+    return sortedJson(normalized(parseJson(source.text)))
   },
 
   obstacles(schemas) {

@@ -1,6 +1,8 @@
+import { messageOf } from '@picomq/common'
 import avro from 'avsc'
 import { isObject, parseJson } from '../json-text.js'
 import type { SchemaSource } from '../source.js'
+import { escapeName, normalized, unescapeNames } from './names.js'
 
 // avsc's own long refuses a default beyond 2^53. Values of this one are only ever defaults.
 const anyLong = avro.types.LongType.__with({
@@ -11,8 +13,6 @@ const anyLong = avro.types.LongType.__with({
   isValid: Number.isInteger,
   compare: (a: number, b: number) => Math.sign(a - b),
 })
-
-const builtIn = /^(null|boolean|int|float|double|bytes|string|record|error|enum|fixed|array|map)$/
 
 interface Copier {
   _copy(value: unknown, options: unknown): unknown
@@ -44,21 +44,47 @@ class AnyDefaultUnion extends WrappedUnion implements Copier {
 export function parseAvro({ text, imports }: Omit<SchemaSource, 'type'>): avro.Type {
   const registry = Object.create(null)
   const parse = (each: string): avro.Type =>
-    avro.Type.forSchema(parseJson(each) as avro.Schema, {
+    avro.Type.forSchema(normalized(parseJson(each)) as avro.Schema, {
       registry,
       noAnonymousTypes: true,
-      typeHook(schema, options) {
+      typeHook(schema: unknown, options) {
         if (Array.isArray(schema)) return new AnyDefaultUnion(schema, options)
-        const type: unknown = isObject(schema) ? schema.type : schema
+        const type = isObject(schema) ? schema.type : schema
         if (type === 'long') return anyLong
-        if (isObject(schema)) checkShape(schema)
-        // Java takes `{"type": "Name"}` for the name alone, and avsc does not.
-        const wrapsName = isObject(schema) && typeof type === 'string' && !builtIn.test(type)
-        return wrapsName ? avro.Type.forSchema(type, options) : undefined
+        if (isObject(schema)) adapt(schema)
+        if (typeof schema !== 'string' || !schema.includes('.')) return undefined
+        // As in Java, a name that its namespace lacks may be one in no namespace.
+        const names = [schema.replace(/^\./, ''), schema.replace(/.*\./, '')].map(escapeName)
+        return registry[names[0] as string] ?? registry[names[1] as string]
       },
     })
-  for (const each of imports) parse(each.text)
-  return parse(text)
+  return inOwnNames(() => {
+    for (const each of imports) parse(each.text)
+    return parse(text)
+  })
+}
+
+/** Rewrites a named type, in place, to what avsc takes. */
+function adapt(schema: Record<string, unknown>): void {
+  checkShape(schema)
+  const escaped = (name: unknown): unknown => (typeof name === 'string' ? escapeName(name) : name)
+  const fields = Array.isArray(schema.fields) ? schema.fields.filter(isObject) : []
+  const fieldNames = new Set(fields.map(({ name }) => escaped(name)))
+  for (const named of [schema, ...fields]) {
+    named.name = escaped(named.name)
+    // A field is found by its name before any alias, where avsc would call that ambiguous.
+    if (Array.isArray(named.aliases)) {
+      named.aliases = named.aliases.map(escaped).filter((alias) => !fieldNames.has(alias))
+    }
+  }
+}
+
+function inOwnNames<Result>(work: () => Result): Result {
+  try {
+    return work()
+  } catch (error) {
+    throw error instanceof RangeError ? error : new Error(unescapeNames(messageOf(error)))
+  }
 }
 
 /** avsc refuses these too, in words that do not say what is wrong. */
@@ -69,5 +95,5 @@ function checkShape({ type, name = '' }: Record<string, unknown>): void {
 
 /** Throws unless Avro's resolution rules let `reader` read what `writer` wrote. */
 export function resolve(reader: avro.Type, writer: avro.Type): void {
-  reader.createResolver(writer, { ignoreNamespaces: true })
+  inOwnNames(() => reader.createResolver(writer, { ignoreNamespaces: true }))
 }

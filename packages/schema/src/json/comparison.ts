@@ -26,18 +26,28 @@ interface Writer {
  * where there is none, but finds none only if there is none.
  */
 export class Comparison {
-  /** Pairs being compared further up. A recursive schema that meets one again has nothing new. */
-  readonly #open = new Set<string>()
+  /**
+   * Pairs that have no obstacle, or are being compared further up, in the order in which they were
+   * met. A recursive schema that meets one again has nothing new.
+   */
+  readonly #assumed = new Set<string>()
+  readonly #refuted = new Map<string, string[]>()
 
   obstacles(reader: Node, writer: readonly Node[], path: string): string[] {
     const pair = [reader.id, ...new Set(writer.map(({ id }) => id))].join(' ')
-    if (this.#open.has(pair)) return []
-    this.#open.add(pair)
+    if (this.#assumed.has(pair)) return []
+    const known = this.#refuted.get(pair)
+    if (known) return known
+    const before = this.#assumed.size
+    this.#assumed.add(pair)
     const seen = new Set<string>()
     const parts = writer.flatMap((node) => node.parts(seen))
-    const found = this.#branches(reader, { parts, chosen: new Set(), path })
-    this.#open.delete(pair)
-    return [...new Set(found)]
+    const found = [...new Set(this.#branches(reader, { parts, chosen: new Set(), path }))]
+    if (found.length === 0) return found
+    // Whatever was found compatible meanwhile may have rested on this pair.
+    for (const each of [...this.#assumed].slice(before)) this.#assumed.delete(each)
+    this.#refuted.set(pair, found)
+    return found
   }
 
   #branches(reader: Node, writer: Writer): string[] {
@@ -46,7 +56,7 @@ export class Comparison {
     const values = listedValues(parts)
     if (values) {
       return values
-        .filter((value) => !reader.validator()(value))
+        .filter((value) => !reader.accepts(value))
         .map((value) => `${path}: the reader refuses ${JSON.stringify(value)}`)
     }
     const choice = present(
@@ -64,7 +74,7 @@ export class Comparison {
     const { parts, path } = writer
     if (kind === 'null' || kind === 'boolean') {
       const refused = (kind === 'null' ? [null] : [true, false]).some(
-        (value) => parts.every((part) => part.validator()(value)) && !reader.validator()(value),
+        (value) => parts.every((part) => part.accepts(value)) && !reader.accepts(value),
       )
       return refused ? [`${path}: the reader refuses the type ${kind}`] : []
     }

@@ -1,4 +1,4 @@
-import { compilePattern } from './document.js'
+import { compilePattern } from './engine.js'
 import { isMultiple } from './multiple-of.js'
 import type { Node } from './node.js'
 
@@ -13,7 +13,6 @@ export function kindsOf(parts: readonly Node[]): Kind[] {
     parts.every((part) => {
       if (part.value === false) return false
       const types = [part.get('type') ?? kind].flat()
-      if (kind === 'null' && part.get('nullable') === true) return true
       return types.includes(kind) || (isNumber(kind) && types.includes('number'))
     }),
   )
@@ -29,7 +28,7 @@ export function listedValues(parts: readonly Node[]): unknown[] | undefined {
   const listed = fixed
     ? [fixed.get('const')]
     : (parts.map((part) => part.get('enum')).find(Array.isArray) ?? fewValues(kindsOf(parts)))
-  return listed?.filter((value) => parts.every((part) => part.validator()(value)))
+  return listed?.filter((value) => parts.every((part) => part.accepts(value)))
 }
 
 function fewValues(allowed: Kind[]): unknown[] | undefined {

@@ -1,6 +1,6 @@
-import type { ValidateFunction } from 'ajv'
 import { isObject } from '../json-text.js'
 import type { Document } from './document.js'
+import type { Validator } from './engine.js'
 
 /** A place in a schema document. */
 export class Node {
@@ -73,8 +73,12 @@ export class Node {
     return [this, ...joined.flatMap((each) => each.parts(seen))]
   }
 
-  validator(): ValidateFunction {
+  validator(): Validator {
     return this.#document.validator(this.#fileKey, this.#pointer)
+  }
+
+  accepts(value: unknown): boolean {
+    return this.validator()(value) === undefined
   }
 
   /** Whether both are written alike, and so are the schemas that their references lead to. */
@@ -95,7 +99,8 @@ export class Node {
   }
 
   #sameTarget(other: Node, seen: Set<string>): boolean {
-    if (!['$ref', '$dynamicRef'].some((key) => typeof this.get(key) === 'string')) return true
+    if (!['$ref', '$dynamicRef', '$recursiveRef'].some((key) => typeof this.get(key) === 'string'))
+      return true
     // A reference that is not followed here could lead anywhere in its document.
     const target = this.target()
     if (target) return target.sameAs(other.target(), seen)

@@ -18,6 +18,13 @@ import { messagesIn, type ProtoFile } from './parse.js'
 /** Custom options keep their names in brackets. They tell schemas apart, and are never encoded. */
 export function describeFile(file: ProtoFile): FileDescriptor {
   const edition = editions[file.edition]
+  const extension = file.declared
+    .filter((each) => each instanceof protobuf.Field)
+    .map((field) => ({
+      ...describeField(field.resolve() as protobuf.Field, []),
+      oneofIndex: undefined,
+      extendee: field.extensionField?.parent?.fullName,
+    }))
   return {
     name: 'default',
     package: file.package,
@@ -26,6 +33,7 @@ export function describeFile(file: ProtoFile): FileDescriptor {
     messageType: messagesIn(file.declared).map(describeMessage),
     enumType: enumsIn(file.declared),
     service: file.declared.filter((each) => each instanceof protobuf.Service).map(describeService),
+    extension: extension.length > 0 ? extension : undefined,
     options: optionsOf(file.options),
   }
 }
@@ -51,6 +59,7 @@ function describeMessage(type: protobuf.Type): MessageDescriptor {
       .filter((each) => typeof each !== 'string')
       .map(([start = 0, last = start]) => ({ start, end: last + 1 })),
     reservedName: reserved.filter((each) => typeof each === 'string'),
+    extensionRange: type.extensions?.map(([start = 0, last = start]) => ({ start, end: last + 1 })),
     options: optionsOf(type.options),
   }
 }

@@ -11,6 +11,8 @@ export interface FieldDescriptor {
   label: number
   type?: number
   typeName?: string
+  /** The message that an extension adds to. */
+  extendee?: string
   oneofIndex?: number
   proto3Optional?: boolean
   defaultValue?: string
@@ -33,6 +35,7 @@ export interface MessageDescriptor {
   /** Each `end` is exclusive. */
   reservedRange: { start: number; end: number }[]
   reservedName: string[]
+  extensionRange?: { start: number; end: number }[]
   options?: OptionValues
 }
 
@@ -56,6 +59,7 @@ export interface FileDescriptor {
   messageType: MessageDescriptor[]
   enumType: EnumDescriptor[]
   service: ServiceDescriptor[]
+  extension?: FieldDescriptor[]
   options?: OptionValues
 }
 

@@ -17,6 +17,11 @@ export interface ProtoFile {
 /** Files that serializers import without registering them. */
 const builtIn = /^(google\/(protobuf|type)|confluent)\//
 const bundled = /^google\/protobuf\/(descriptor|api|type|source_context)\.proto$/
+const importsOfBundled: Readonly<Record<string, string[]>> = {
+  'google/protobuf/api.proto': ['type'],
+  'google/protobuf/type.proto': ['any', 'source_context'],
+  'confluent/meta.proto': ['descriptor'],
+}
 
 export function sourceText(text: string): string {
   return isSerialized(text) ? printFile(decodeDescriptor(text)) : text
@@ -30,23 +35,26 @@ export function parseProto({ text, imports }: SchemaSource): ProtoFile {
   const root = new protobuf.Root()
   const parse = (each: string): protobuf.IParserResult =>
     protobuf.parse(sourceText(each).replace(/\r\n?/g, '\n'), root, { keepCase: true })
-  const main = parse(text)
+  const source = sourceText(text)
+  const main = parse(source)
   const namespace = main.package ? root.define(main.package) : root
   const declared = [...namespace.nestedArray]
   const options = { ...namespace.options }
-  if (declared.length === 0) throw new Error('it declares no message')
 
-  const wanted = new Set(main.imports)
+  const wanted = new Set([main.imports ?? [], main.weakImports ?? []].flat())
   for (const name of wanted) {
     const given = imports.find((each) => each.name === name)
     if (given) for (const next of parse(given.text).imports ?? []) wanted.add(next)
-    else if (builtIn.test(name)) addBuiltIn(root, name)
-    else throw new Error(`it imports "${name}", which is not among its references`)
+    else if (builtIn.test(name)) {
+      addBuiltIn(root, name)
+      for (const next of importsOfBundled[name] ?? []) wanted.add(`google/protobuf/${next}.proto`)
+    } else throw new Error(`it imports "${name}", which is not among its references`)
   }
   if ([...wanted].some((name) => builtIn.test(name))) addOpaqueTypes(root, root)
   root.resolveAll()
 
-  const edition = (declared[0] as { _edition?: string })._edition ?? 'proto2'
+  const stated = /\b(?:syntax|edition)\s*=\s*["'](\w+)/.exec(source)?.[1]
+  const edition = (declared[0] as { _edition?: string } | undefined)?._edition ?? stated ?? 'proto2'
   return { package: main.package, edition, imports: main.imports ?? [], options, declared }
 }
 

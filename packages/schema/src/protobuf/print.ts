@@ -13,7 +13,7 @@ import {
   type ServiceDescriptor,
 } from './descriptor.js'
 
-/** Writes a descriptor as source text. Extensions and custom options are left out. */
+/** Writes a descriptor as source text. Custom options, and extensions within messages, are left out. */
 export function printFile(file: FileDescriptor): string {
   const syntax = file.syntax || 'proto2'
   const edition = Object.keys(editions).find((year) => editions[year] === file.edition)
@@ -24,6 +24,11 @@ export function printFile(file: FileDescriptor): string {
     ...optionLines(file.options, 'FileOptions'),
     ...file.messageType.flatMap((message) => ['', ...printMessage(message, syntax)]),
     ...file.enumType.flatMap((each) => ['', ...printEnum(each)]),
+    ...(file.extension ?? []).flatMap((field) =>
+      block(`extend ${field.extendee}`, [
+        `${labelOf(field, syntax)}${typeOf(field)} ${field.name} = ${field.number};`,
+      ]),
+    ),
     ...file.service.flatMap((each) => ['', ...printService(each)]),
     '',
   ].join('\n')
@@ -59,6 +64,7 @@ function printMessage(message: MessageDescriptor, syntax: string): string[] {
   return block(`message ${message.name}`, [
     ...optionLines(message.options, 'MessageOptions'),
     ...message.reservedRange.map(({ start, end }) => `reserved ${start} to ${end - 1};`),
+    ...(message.extensionRange ?? []).map(({ start, end }) => `extensions ${start} to ${end - 1};`),
     ...message.reservedName.map(
       (name) => `reserved ${syntax === 'editions' ? name : `"${name}"`};`,
     ),

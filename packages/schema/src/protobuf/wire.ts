@@ -5,9 +5,9 @@ const wire = { varint: 0, sized: 2, groupStart: 3, groupEnd: 4 } as const
 const depthMax = 100
 
 /** A field's value apart from its label, which is all that a map's key and value have. */
-type Value = Pick<protobuf.Field, 'name' | 'type' | 'resolvedType' | 'delimited'>
+export type Value = Pick<protobuf.Field, 'name' | 'type' | 'resolvedType' | 'delimited'>
 
-export function wireTypeOf({ type, resolvedType, delimited }: Value): number {
+function wireTypeOf({ type, resolvedType, delimited }: Value): number {
   if (resolvedType instanceof protobuf.Enum) return wire.varint
   if (resolvedType) return delimited ? wire.groupStart : wire.sized
   return (protobuf.types.basic as Record<string, number>)[type] as number

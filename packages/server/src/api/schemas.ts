@@ -1,6 +1,7 @@
+import type { RegistrySetting } from '@picomq/metadata'
 import type { SchemaType } from '@picomq/schema'
 
-export type { SchemaType }
+export type { RegistrySetting, SchemaType }
 
 export interface NamedSchema {
   readonly type: SchemaType
@@ -24,7 +25,10 @@ export type RegistryErrorCode =
   | 'schema_not_found'
   | 'not_soft_deleted'
   | 'no_subject_config'
+  | 'no_subject_mode'
   | 'incompatible'
+  | 'not_permitted'
+  | 'invalid_mode'
   | 'invalid_subject'
   | 'invalid_schema'
   | 'invalid_version'
@@ -56,6 +60,19 @@ export interface RegisteredSchema extends SchemaBody, SubjectVersion {
   readonly id: number
 }
 
+/** In `IMPORT` mode, a schema comes with the numbers that it had in another registry. */
+export interface NewSchema extends SchemaBody {
+  readonly id?: number | undefined
+  readonly version?: number | undefined
+}
+
+export interface SchemaSearch extends RegistryView {
+  readonly subjectPrefix: string
+  readonly latestOnly: boolean
+  readonly offset: number
+  readonly limit: number
+}
+
 export type VersionRef = number | 'latest'
 
 export interface RegistryView {
@@ -71,11 +88,13 @@ export interface RegistryView {
  */
 export interface Registry {
   /** Adds a version, unless the subject has an equal schema already. */
-  register(subject: string, body: SchemaBody): Promise<RegisteredSchema>
+  register(subject: string, body: NewSchema): Promise<RegisteredSchema>
   lookUp(subject: string, body: SchemaBody, view: RegistryView): Promise<RegisteredSchema>
   /** Why it is incompatible with one version, or with those that `register` would check. */
   obstacles(subject: string, body: SchemaBody, version: VersionRef | undefined): Promise<string[]>
 
+  /** By subject, and then by version. */
+  search(search: SchemaSearch): Promise<RegisteredSchema[]>
   subjects(view: RegistryView): Promise<string[]>
   versions(subject: string, view: RegistryView): Promise<number[]>
   version(subject: string, version: VersionRef, view: RegistryView): Promise<RegisteredSchema>
@@ -91,10 +110,18 @@ export interface Registry {
     options: { readonly permanent: boolean },
   ): Promise<number[]>
 
-  /** A `null` subject means the global level. */
-  level(subject: string | null, options: { readonly orGlobal: boolean }): Promise<string>
-  /** Gives the level as it is stored. */
-  setLevel(subject: string | null, level: string): Promise<string>
-  /** Gives the level that was removed. */
-  clearLevel(subject: string | null): Promise<string>
+  /** A `null` subject means the global one. */
+  setting(
+    setting: RegistrySetting,
+    subject: string | null,
+    options: { readonly orGlobal: boolean },
+  ): Promise<string>
+  /** Gives the value as it is stored. `force` allows `IMPORT` where there are schemas already. */
+  set(
+    setting: RegistrySetting,
+    subject: string | null,
+    change: { readonly value: string; readonly force: boolean },
+  ): Promise<string>
+  /** Gives the value that was removed. */
+  clear(setting: RegistrySetting, subject: string | null): Promise<string>
 }

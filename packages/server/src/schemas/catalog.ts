@@ -23,7 +23,7 @@ export interface Linked {
 /** Reads the registry's rows, and keeps what the checking of writes needs. Subjects are absolute. */
 export class Catalog {
   readonly metadata: Metadata
-  /** An id always means the same schema, so these never go stale. */
+  /** An id means the same schema until it is deleted for good, when an import may take it. */
   readonly #sources = new LRUCache<number, SchemaSource>({
     maxSize: cacheBytesMax,
     sizeCalculation: ({ text, imports }) => 1024 + 2 * (text.length + lengthOf(imports)),
@@ -32,14 +32,19 @@ export class Catalog {
     maxSize: idsCachedMax,
     sizeCalculation: (ids) => 50 + ids.size,
   })
+  /** What each stored schema's fingerprint would be if it were registered now. */
+  readonly fingerprints = new LRUCache<number, string>({ max: 100_000 })
   #changes = 0
 
   constructor(metadata: Metadata) {
     this.metadata = metadata
-    metadata.onChange(({ kind }) => {
-      if (kind !== 'registry' && kind !== 'missed') return
+    metadata.onChange((change) => {
+      if (change.kind !== 'registry' && change.kind !== 'missed') return
       this.#changes++
       this.#liveIds.clear()
+      if (change.kind === 'registry' && !change.freesIds) return
+      this.#sources.clear()
+      this.fingerprints.clear()
     })
   }
 

@@ -1,29 +1,6 @@
-import { readLevel, type SubjectVersionRow } from '@picomq/metadata'
+import type { SubjectVersionRow } from '@picomq/metadata'
 import type { SchemaChecker, SchemaSource } from '@picomq/schema'
-import { RegistryError } from '../api/schemas.js'
 import type { Catalog } from './catalog.js'
-import { quoted } from './names.js'
-
-const defaultLevel = 'BACKWARD'
-
-const levels = [
-  'NONE',
-  ...['BACKWARD', 'FORWARD', 'FULL'].flatMap((level) => [level, `${level}_TRANSITIVE`]),
-]
-
-export function parseLevel(given: string): string {
-  const level = given.trim().toUpperCase()
-  if (levels.includes(level)) return level
-  throw new RegistryError('invalid_level', `${quoted(given)} is not one of ${levels.join(', ')}`)
-}
-
-/** The level that holds for a subject: its own, or else the global one. */
-export function levelFor({ metadata }: Catalog, subject: string | null): Promise<string> {
-  return metadata.read(
-    async (tables) =>
-      (await readLevel(tables, subject)) ?? (await readLevel(tables, null)) ?? defaultLevel,
-  )
-}
 
 interface Candidate {
   readonly source: SchemaSource

@@ -42,7 +42,7 @@ export class NamedStore {
     }
     const text = decodeText(schema.bytes, `schema ${quoted(name)}`)
     await this.#checker
-      .compile({ type: schema.type, text, imports: [] }, 'named')
+      .compile({ type: schema.type, text, imports: [] }, 'envelope')
       .catch((error) => {
         if (!hasCode(error, 'bad_request')) throw error
         throw new PicoError(

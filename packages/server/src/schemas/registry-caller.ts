@@ -14,6 +14,8 @@ import { quoted, type SchemaRights } from './names.js'
 
 export interface Compiled extends Linked {
   readonly schema: Omit<SchemaRow, 'id'>
+  /** The one in `schema`, and then any under which an earlier release would have stored it. */
+  readonly fingerprints: readonly string[]
 }
 
 /** The steps that the registry's calls share, for one caller. Subjects are absolute. */
@@ -61,14 +63,30 @@ export class RegistryCaller {
     const { type } = body
     const text = body.text.replace(/^\uFEFF/, '')
     const linked = await this.catalog.link({ type, text, references }, { deleted })
-    const hash = await this.checker.compile(linked.source, 'registry').catch((error) => {
+    const hashes = await this.checker.compile(linked.source, 'registry').catch((error) => {
       throw hasCode(error, 'bad_request', 'too_large') ? invalid(error.message) : error
     })
-    const keys = references.map((each) => JSON.stringify(each)).sort()
-    const fingerprint = createHash('sha256')
-      .update(JSON.stringify([type, hash, keys]))
-      .digest('hex')
-    return { ...linked, schema: { fingerprint, type, text, references } }
+    const fingerprints = hashes.map((hash) => fingerprintOf({ type, text, references }, hash))
+    const schema = { fingerprint: fingerprints[0] as string, type, text, references }
+    return { ...linked, schema, fingerprints }
+  }
+
+  /** The stored schema that is equal to this one: that of one of `versions`, or else any. */
+  async stored(
+    compiled: Compiled,
+    versions: readonly Pick<SubjectVersionRow, 'schemaId'>[],
+  ): Promise<SchemaRow | undefined> {
+    let known: SchemaRow | undefined
+    for (const fingerprint of compiled.fingerprints) {
+      known ??= await this.catalog.metadata.read(({ schemas }) => schemas.find({ fingerprint }))
+    }
+    if (versions.some(({ schemaId }) => schemaId === known?.id)) return known
+    // An import or an earlier release may have stored it under another fingerprint.
+    for (const { schemaId } of versions.toReversed()) {
+      const fingerprint = await this.#fingerprint(schemaId)
+      if (fingerprint === compiled.schema.fingerprint) return this.catalog.row(schemaId)
+    }
+    return known
   }
 
   async body(id: number, { serialized = false }: RegistryView): Promise<SchemaBody> {
@@ -88,7 +106,29 @@ export class RegistryCaller {
     return { subject: this.rights.relative(subject), version, id, ...(await this.body(id, view)) }
   }
 
-  named(subject: string): string {
-    return `subject ${quoted(this.rights.relative(subject))}`
+  named(subject: string | null): string {
+    return subject === null ? 'the registry' : `subject ${quoted(this.rights.relative(subject))}`
   }
+
+  async #fingerprint(id: number): Promise<string> {
+    const cached = this.catalog.fingerprints.get(id)
+    if (cached !== undefined) return cached
+    const source = await this.catalog.source(id)
+    const [hash = ''] = await this.checker.compile(source, 'registry').catch((error) => {
+      if (hasCode(error, 'bad_request')) return []
+      throw error
+    })
+    const fingerprint = fingerprintOf(await this.catalog.row(id), hash)
+    this.catalog.fingerprints.set(id, fingerprint)
+    return fingerprint
+  }
+}
+
+function fingerprintOf({ type, references }: SchemaBody, hash: string): string {
+  const keys = references
+    .map(({ name, subject, version }) => JSON.stringify({ name, subject, version }))
+    .sort()
+  return createHash('sha256')
+    .update(JSON.stringify([type, hash, keys]))
+    .digest('hex')
 }

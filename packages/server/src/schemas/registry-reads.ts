@@ -1,12 +1,20 @@
+import { PicoError } from '@picomq/common'
 import { readReferrers, type SubjectVersionRow } from '@picomq/metadata'
-import { type Registry, RegistryError } from '../api/schemas.js'
+import {
+  type RegisteredSchema,
+  type Registry,
+  RegistryError,
+  type RegistryView,
+} from '../api/schemas.js'
 import { noSuchSchema } from './catalog.js'
 import type { RegistryCaller } from './registry-caller.js'
 
 type Reads = Pick<
   Registry,
-  'lookUp' | 'subjects' | 'versions' | 'version' | 'schema' | 'usesOf' | 'referrers'
+  'lookUp' | 'search' | 'subjects' | 'versions' | 'version' | 'schema' | 'usesOf' | 'referrers'
 >
+
+const searchedCharsMax = 32 * 1024 * 1024
 
 export function registryReads(caller: RegistryCaller): Reads {
   const { rights } = caller
@@ -23,25 +31,47 @@ export function registryReads(caller: RegistryCaller): Reads {
     return visible
   }
 
+  async function visibleVersions({ deleted }: RegistryView): Promise<SubjectVersionRow[]> {
+    rights.grant.require('head')
+    const rows = await metadata.read(({ subjectVersions }) =>
+      subjectVersions.select(deleted ? {} : { deleted: false }, {
+        orderBy: ['subject', 'version'],
+      }),
+    )
+    return rows.filter(({ subject }) => rights.sees(subject))
+  }
+
   return {
     async lookUp(name, body, view) {
       const subject = rights.subject('head', name)
       const rows = await caller.versions(subject, view)
-      const { fingerprint } = (await caller.compile(body, view)).schema
-      const known = await metadata.read(({ schemas }) => schemas.find({ fingerprint }))
+      const known = await caller.stored(await caller.compile(body, view), rows)
       const row = rows.findLast(({ schemaId }) => schemaId === known?.id)
       if (row) return caller.registered(row, view)
       throw new RegistryError('schema_not_found', `${caller.named(subject)} has no such schema`)
     },
 
-    async subjects({ deleted }) {
-      rights.grant.require('head')
-      const rows = await metadata.read(({ subjectVersions }) =>
-        subjectVersions.select(deleted ? {} : { deleted: false }, { orderBy: ['subject'] }),
-      )
-      return [...new Set(rows.map(({ subject }) => subject))]
-        .filter((subject) => rights.sees(subject))
-        .map((subject) => rights.relative(subject))
+    async search({ subjectPrefix, latestOnly, offset, limit, ...view }) {
+      const rows = (await visibleVersions(view))
+        .filter(({ subject }, at, all) => !latestOnly || all[at + 1]?.subject !== subject)
+        .filter(({ subject }) => rights.relative(subject).startsWith(subjectPrefix))
+      const found: RegisteredSchema[] = []
+      let chars = 0
+      for (const row of rows.slice(offset, offset + limit)) {
+        const schema = await caller.registered(row, view)
+        chars += schema.text.length
+        if (chars > searchedCharsMax) {
+          const message = `the answer is too large: page with ?offset= and ?limit=${found.length}`
+          throw new PicoError('too_large', message)
+        }
+        found.push(schema)
+      }
+      return found
+    },
+
+    async subjects(view) {
+      const rows = await visibleVersions(view)
+      return [...new Set(rows.map(({ subject }) => rights.relative(subject)))]
     },
 
     async versions(name, view) {
