@@ -2,7 +2,7 @@ import { messageOf } from '@picomq/connector-sdk'
 import type { SourceBlock } from './config/definition-schema.js'
 import type { Plan } from './config/planner.js'
 import { nameOf } from './definitions/entry.js'
-import { prepare } from './running/fleet.js'
+import { prepareAll } from './running/fleet.js'
 import type { Services } from './services.js'
 import { fixedTopicsOf } from './source/outlet.js'
 import { ConnectorState } from './state/connector-state.js'
@@ -43,7 +43,7 @@ async function tryPico(
 
 /** Prints a line for PicoMQ and for each connector. Resolves to the exit code. */
 export async function check(services: Services): Promise<number> {
-  const ready = await prepare(services, await services.definitions.entries())
+  const ready = await prepareAll(services)
   const plans = ready.flatMap(({ plan }) => plan ?? [])
   const deadline = new AbortController()
   const timedOut = new Promise<never>((_, reject) => {

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8'
 import { messageOf } from '@picomq/connector-sdk'
 import { Metrics } from './observe/metrics.js'
-import { Fleet, prepare } from './running/fleet.js'
+import { Fleet, prepareAll } from './running/fleet.js'
 import type { Services } from './services.js'
 
 function stopSignal(): Promise<void> {
@@ -19,8 +19,8 @@ function stopSignal(): Promise<void> {
 export async function serve(services: Services): Promise<number> {
   // On a large machine V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=50')
-  const { settings, definitions, logs } = services
-  const ready = await prepare(services, await definitions.entries())
+  const { settings, logs } = services
+  const ready = await prepareAll(services)
   if (ready.length === 0) logs.main.warn('No connector is defined')
 
   const metrics: Metrics = new Metrics((type) => fleet.census(type), services.telemetry)

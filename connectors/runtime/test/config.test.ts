@@ -125,8 +125,52 @@ test('settings for Kafka stop the start, unless pico.url is given', async () => 
   )
 })
 
-test('beyond loopback, without a key, only GET is served', async () => {
-  const { settings } = await settingsOf('')
+test('a variable that sets nothing is refused', async () => {
+  const check = async (variables) => {
+    const folder = folderWith({ 'a.toml': sink.replace('PASSWORD', 'PICO_CONNECTORS_PG') })
+    const planner = new Planner(variables, new Secrets(variables), folder)
+    planner.checkVariables(await new DefinitionFolder(folder).entries())
+  }
+  const fine = [
+    'PG',
+    'CONFIG_PATH',
+    'HTTP__API_KEY',
+    'SINK_TO_DB_ENABLED',
+    'SINK_TO_DB_PLUGIN_CONFIG_X',
+  ]
+  const fromKubernetes = ['SERVICE_HOST', 'SERVICE_PORT_HTTP', 'PORT', 'API_PORT_8081_TCP_ADDR']
+  await check(
+    Object.fromEntries(
+      [...fine, ...fromKubernetes].map((name) => [`PICO_CONNECTORS_${name}`, 'x']),
+    ),
+  )
+  for (const [name, message] of [
+    ['HTTP_API_KEY', 'did you mean PICO_CONNECTORS_HTTP__API_KEY?'],
+    ['API_KEY', 'did you mean PICO_CONNECTORS_HTTP__API_KEY?'],
+    ['NONSENSE', 'unknown variable'],
+    ['SINK_TO_DB_ENABLE', 'names no connector and field'],
+    ['SOURCE_TO_DB_ENABLED', 'names no connector and field'],
+  ]) {
+    await expect(check({ [`PICO_CONNECTORS_${name}`]: 'x' })).rejects.toThrow(message)
+  }
+})
+
+test('a URL takes variables, and its query is never shown', async () => {
+  const { settings, shown, secrets } = await planOf(`type = "source"
+    key = "es"
+    path = "@picomq/connector-elasticsearch-source"
+    topics = [{ topic = "a" }]
+    plugin_config = { index = "i", url = "http://${variable('PASSWORD')}/es?token=s3cr%2Ft&v=2" }`)
+  expect(settings.url).toBe('http://hunter22/es?token=s3cr%2Ft&v=2')
+  expect(shown.plugin_config.url).toBe(`http://${variable('PASSWORD')}/es?***`)
+  expect(secrets.redact('bad token s3cr/t')).toBe('bad token ***')
+})
+
+test('beyond loopback the API needs a key, or serves GET alone if that is accepted', async () => {
+  const open = 'http.address = "0.0.0.0:8081"\n'
+  await expect(settingsOf(open)).rejects.toThrow('set http.api_key')
+  await settingsOf(`${open}http.api_key = "secret"`)
+  const { settings } = await settingsOf(`${open}http.insecure_allow_remote = true`)
   const serve = (method) => guard(settings.http, false)({ req: { method } }, () => 'served')
   expect(serve('GET')).toBe('served')
   expect(() => serve('POST')).toThrow('only GET')

@@ -57,7 +57,7 @@ describe('Avro', () => {
 
   test('writes the bytes of the specification, with defaults', async () => {
     const { encode } = await converter('avro', { schema_json, field_mappings: { key: 'id' } })
-    expect(encode({ key: 64, note: 'foo', other: 1 }).toString('hex')).toBe('80010406666f6f060000')
+    expect(encode({ key: 64, note: 'foo' }).toString('hex')).toBe('80010406666f6f060000')
   })
 
   test('keeps every value, in a transform and in a block', async () => {
@@ -68,11 +68,14 @@ describe('Avro', () => {
     expectToSurviveDamage(avro, avro.encode(order))
   })
 
-  test('rejects a misfit, an extra field when strict, and an absurd count', async () => {
-    const { encode } = await converter('avro', {
-      schema_json,
-      conversion_options: { strict_mode: true },
-    })
+  test('rejects a misfit, an extra field unless told to drop it, and an absurd count', async () => {
+    const { encode } = await converter('avro', { schema_json })
+    const lax = await converter('avro', { schema_json, conversion_options: { strict_mode: false } })
+    expect(lax.encode({ id: 1, other: 1 })).toEqual(encode({ id: 1 }))
+    const codec = await bodyCodec({ schema: 'avro', avro_schema_json: schema_json }, fixtures)
+    expect(() => codec.encode({ id: 1, other: 1 }, 'json')).toThrow('other is not in the schema')
+    const float = await converter('avro', { schema_json: '"float"' })
+    for (const value of [16_777_217, 1e39]) expect(() => float.encode(value)).toThrow('32-bit')
     expect(() => encode({ id: 1, parts: [{ id: 1.5 }] })).toThrow(
       'parts.0.id must be a whole number',
     )

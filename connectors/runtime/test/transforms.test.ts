@@ -65,6 +65,42 @@ test.each([
   expect(Object.keys(JSON.parse(result)).join(' ')).toBe(kept)
 })
 
+test.each([
+  ['data.ssn', '{"data":{"ssn":1,"a":2},"ssn":3}', '{"data":{"a":2},"ssn":3}'],
+  ['data.ssn', '{"data.ssn":1,"data":"text"}', '{"data":"text"}'],
+  ['ssn', '[{"ssn":1},[{"ssn":2,"a":3}],"b"]', '[{},[{"a":3}],"b"]'],
+  ['a.b.ssn', '{"a":[{"b":[{"ssn":1}]}],"a.b":{"ssn":2}}', '{"a":[{"b":[{}]}],"a.b":{}}'],
+  ['a.1.ssn', '{"a":[{"ssn":1},{"ssn":2}]}', '{"a":[{"ssn":1},{}]}'],
+])('deletes the path %s from %s', async (path, json, expected) => {
+  expect(await transformed(`delete_fields.fields = ["${path}"]`, json)).toBe(expected)
+})
+
+test.each([{ delete_fields: { fields: ['ssn'] } }, { filter_fields: { keep_fields: ['a'] } }])(
+  '%j lets nothing pass that it cannot see into',
+  async (tables) => {
+    const { apply } = await buildTransforms(tables, '.')
+    const text = '[{"a":1.10,"ssn":7}]'
+    expect(apply(text, 'text')).toBe('[{"a":1.10}]')
+    expect(String(apply(Buffer.from(text), 'raw'))).toBe('[{"a":1.10}]')
+    expect(apply(null, 'raw')).toBe(null)
+    const opaque = [
+      ['ssn=7', 'text'],
+      [text, 'json'],
+      [Buffer.from([255]), 'raw'],
+      [Buffer.from('1'), 'avro'],
+    ]
+    for (const [payload, schema] of opaque) {
+      expect(() => apply(payload, schema)).toThrow('cannot remove fields')
+    }
+  },
+)
+
+test('a path that leads into a string of JSON rejects the record', async () => {
+  await expect(
+    transformed('delete_fields.fields = ["data.ssn"]', '{"data":"{\\"ssn\\":1}"}'),
+  ).rejects.toThrow('inside a string')
+})
+
 test("the guide's example does what it says", async () => {
   const guide = readFileSync(
     new URL('../../../docs/connectors-transforms.md', import.meta.url),

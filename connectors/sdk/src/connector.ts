@@ -44,7 +44,7 @@ export interface SinkRecord {
 
 /** One or more records of one partition, in order. Offsets may have gaps. */
 export interface SinkBatch {
-  /** `<topic id>-<partition>-<first offset>-<last offset>`. */
+  /** `<topic id>-<partition>-<first offset>-<last offset>-<last timestamp>`. */
   readonly id: string
   /** The dotted name, such as `orders.eu`, or the HTTP name of a topic that has none. */
   readonly topic: string
@@ -104,6 +104,8 @@ export interface Source {
   /** The last batch and its state are stored. Called again after a transient error. */
   ack(): Promise<void> | void
   close(): Promise<void> | void
+  /** `ack` deletes the records at their origin, so a dead letter may be the only copy of one. */
+  readonly erases?: boolean
 }
 
 /** The prose of a connector's entry in the reference, in Markdown. */

@@ -54,9 +54,14 @@ export function secret(inner: z.ZodType = z.string()): z.ZodType {
   return inner.meta({ secret: true })
 }
 
+/** May hold `${VARIABLE}`. Its password and query show as `***`. */
 export function url(): z.ZodString {
   const isHttp = (value: string): boolean => /^https?:\/\//i.test(value) && URL.canParse(value)
-  return z.string().trim().refine(isHttp, 'must be a URL that starts with http:// or https://')
+  return z
+    .string()
+    .trim()
+    .refine(isHttp, 'must be a URL that starts with http:// or https://')
+    .meta({ url: true })
 }
 
 export function postgresUrl(): z.ZodString {

@@ -88,6 +88,8 @@ export interface ReadOptions extends FollowOptions {
   readonly count?: number
   /** About this many bytes to a request; one record always fits. Pico protocol only. */
   readonly bytes?: number
+  /** With `false`, the read does not count against the topic's TTL. Pico protocol only. */
+  readonly keepAlive?: boolean
   /** At the end of an open topic, wait for more. */
   readonly live?: boolean
 }

@@ -84,6 +84,13 @@ export class Stream {
     return this.#append(records, stamp, options)
   }
 
+  /** Takes a producer's epoch and stores nothing. Fails with `stale_epoch` if a higher one has it. */
+  async claim(stamp: ProducerStamp, options: FollowOptions = {}): Promise<void> {
+    const topic = new Topic(this.name, this.#topic.http, picoDialect)
+    const headers = { ...topic.stampHeaders(stamp), [picoHeaders.producerClaim]: true }
+    await topic.http.send(topic.call('POST', options, { headers, idempotent: true }))
+  }
+
   /** A writer that batches, pipelines and stores each record exactly once, in order. */
   producer(id: string, options: ProducerOptions = {}): Producer {
     return new Producer(this.#topic, id, options)

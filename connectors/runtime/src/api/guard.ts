@@ -1,14 +1,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { MiddlewareHandler } from 'hono'
 import { cors } from 'hono/cors'
-import type { Settings } from '../config/settings-schema.js'
+import { isLoopback, type Settings } from '../config/settings-schema.js'
 import { refuse } from './shared.js'
 
 type Http = Settings['http']
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host)
-}
 
 function hostnameOf(url: string): string {
   return URL.canParse(url) ? new URL(url).hostname : ''

@@ -4,8 +4,8 @@ import { createServer as createSecureServer } from 'node:https'
 import type { AddressInfo } from 'node:net'
 import { getRequestListener } from '@hono/node-server'
 import { naming, readText } from '../config/files.js'
+import { isLoopback } from '../config/settings-schema.js'
 import { createApp } from './app.js'
-import { isLoopback } from './guard.js'
 import type { Api } from './shared.js'
 
 export async function listen(api: Api): Promise<{ url: string; close(): void }> {

@@ -45,7 +45,9 @@ export function versionRoutes(
   async function add(context: Context): Promise<Entry> {
     const { active: _, ...given } = await bodyOf(context)
     if (
-      [`"${mask}"`, `:${mask}@`].some((hidden) => stringifyJson(given as Json).includes(hidden))
+      [`"${mask}"`, `:${mask}@`, `/${mask}"`, `?${mask}"`].some((hidden) =>
+        stringifyJson(given as Json).includes(hidden),
+      )
     ) {
       refuse(400, `a secret is still ${mask}: give its value, or name a variable that holds it`)
     }

@@ -17,13 +17,14 @@ export const identitySchema = z.object({
 
 const anyTable = z.record(z.string(), z.unknown())
 
+const batchLength = setting.count(1000, 100_000)
+
 const blockFields = {
   schema: setting
     .choice(['json', 'text', 'raw', 'avro', 'proto', 'flatbuffer'], { flat_buffer: 'flatbuffer' })
     .describe('What the records in the topic are'),
   avro_schema_json: setting.text().optional().describe('With `avro`: the schema'),
   avro_schema_path: setting.text().optional().describe('With `avro`: a file that holds it'),
-  batch_length: setting.count(1000, 100_000).describe('Records per batch'),
 }
 
 export const sinkBlockSchema = z
@@ -34,16 +35,27 @@ export const sinkBlockSchema = z
       .describe('Topics to read; one that is missing is awaited'),
     pattern: patternSchema
       .optional()
-      .describe('Also read each dotted name that starts with a match'),
+      .describe('Also read each name that starts with a match: dotted, or from its `/`'),
     ...blockFields,
-    poll_interval: setting.duration('100ms').describe('Longest wait for a batch to fill'),
+    batch_length: batchLength
+      .unwrap()
+      .optional()
+      .describe('Records per batch: 1000, unless the sink says otherwise'),
+    poll_interval: setting
+      .duration('100ms')
+      .unwrap()
+      .optional()
+      .describe('Longest wait for a batch to fill: 100 ms, unless the sink says otherwise'),
     consumer_group: setting.text().optional().describe('`picomq-connect-sink-<key>` if absent'),
     auto_offset_reset: setting
       .choice(['earliest', 'latest'])
       .describe('Where to start in a topic that exists when the sink first looks for it'),
     allow_recreated_topics: setting
+      .flag(true)
+      .describe('Read a re-created topic from its start; otherwise the sink stops at one'),
+    skip_lost_records: setting
       .flag(false)
-      .describe('Read a re-created topic from its start, although record ids then come again'),
+      .describe('Go on when records were trimmed or deleted unread; otherwise the sink stops'),
   })
   .refine(
     ({ topics, pattern }) => topics.length > 0 || pattern !== undefined,
@@ -53,6 +65,7 @@ export const sinkBlockSchema = z
 export const sourceBlockSchema = z.strictObject({
   topic: routeSchema.describe('A name, or a table that routes each record'),
   ...blockFields,
+  batch_length: batchLength.describe('Records per append'),
   create_topics: setting.flag(false).describe('Create a missing topic; otherwise that is fatal'),
   partitions: setting.count(1, 10_000).describe('For the topics that it creates'),
   linger_time: setting.duration('5ms').describe('No effect: a polled batch is appended at once'),
@@ -73,6 +86,11 @@ export const commonSchema = identitySchema.extend({
     .size('64MiB')
     .refine((bytes) => bytes > 0, 'must be above 0')
     .describe('How much a sink may have read and not yet written'),
+  max_rejections_in_a_row: z
+    .int()
+    .min(0)
+    .default(50)
+    .describe('A sink stops when its target refuses this many records and takes none; 0 is never'),
   transforms: z.record(z.string(), anyTable).default({}).describe('By type; they run in order'),
   plugin_config: anyTable.default({}).describe("The connector's own settings"),
 })

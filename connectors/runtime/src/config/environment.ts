@@ -6,7 +6,7 @@ import type { Shape } from './shape.js'
 export type Environment = Readonly<Record<string, string | undefined>>
 
 /** The later one wins. */
-const prefixes = ['PICOMQ_CONNECTORS_', 'PICO_CONNECTORS_']
+export const prefixes = ['PICOMQ_CONNECTORS_', 'PICO_CONNECTORS_']
 
 /** The variables that go on with `start` after either prefix, by the rest of their names in lower case. */
 export function variablesUnder(environment: Environment, start: string): Map<string, string> {

@@ -9,6 +9,7 @@ import { withoutIgnored } from './ignored.js'
 import { loadPlugin, type Plugin } from './plugin.js'
 import { masked, type Secrets } from './secrets.js'
 import { type Shape, shapeOf } from './shape.js'
+import { overridableFields, refuseUnknownVariables } from './unknown-variables.js'
 
 /** A definition that has passed every check, with all that it needs loaded. */
 export interface Plan {
@@ -45,6 +46,11 @@ export class Planner {
     this.#environment = environment
     this.#secrets = secrets
     this.#folder = folder
+  }
+
+  /** Refuses the variables that set nothing in the settings or in any of these. */
+  checkVariables(entries: readonly Entry[]): void {
+    refuseUnknownVariables(this.#environment, entries, this.#secrets.variablesUsed)
   }
 
   /** Checks all that can be checked without loading the connector. */
@@ -106,8 +112,7 @@ export class Planner {
     let result = table
     for (const [name, text] of variablesUnder(this.#environment, `${type}_${key}_`)) {
       // Any other name may belong to a longer key that starts like this one.
-      const isField = shape.properties?.[name] && !['type', 'key', 'version'].includes(name)
-      if (isField) result = override(result, shape, [name], text)
+      if (overridableFields(type).includes(name)) result = override(result, shape, [name], text)
     }
     return result
   }

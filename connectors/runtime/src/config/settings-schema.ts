@@ -1,5 +1,9 @@
 import { setting, z } from '@picomq/connector-sdk'
 
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host)
+}
+
 function table<Fields extends z.ZodRawShape>(fields: Fields) {
   const schema = z.strictObject(fields)
   return schema.prefault({} as z.input<typeof schema>)
@@ -50,6 +54,9 @@ const http = table({
     .default('127.0.0.1:8081')
     .describe('Port 0 picks a free one'),
   api_key: setting.secret().optional().describe('Required in the `api-key` header'),
+  insecure_allow_remote: setting
+    .flag(false)
+    .describe('Listen beyond loopback with no `api_key`, and serve `GET` to anybody'),
   metrics: table({
     enabled: setting.flag(false).describe('Serve Prometheus metrics'),
     endpoint: z
@@ -75,7 +82,16 @@ const http = table({
     allow_credentials: setting.flag(false).describe('Allow cookies'),
     allow_private_network: setting.flag(false).describe('Allow calls from public pages'),
   }),
-})
+}).refine(
+  ({ enabled, address, api_key, insecure_allow_remote }) =>
+    !enabled || api_key || insecure_allow_remote || isLoopback(address.replace(/:\d+$/, '')),
+  {
+    path: ['address'],
+    error:
+      'beyond loopback, anybody who can reach this machine could read every definition and error; ' +
+      'set http.api_key, or http.insecure_allow_remote to accept that',
+  },
+)
 
 export const settingsSchema = z.object({
   pico: table({

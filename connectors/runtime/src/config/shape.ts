@@ -9,6 +9,7 @@ export interface Shape {
   readonly default?: unknown
   readonly description?: string
   readonly secret?: boolean
+  readonly url?: boolean
   readonly kind?: string
   readonly choices?: readonly string[]
 }

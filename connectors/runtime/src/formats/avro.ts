@@ -118,6 +118,7 @@ function fromJson(
     case 'abstract:long':
       return values.integerOf(value, path, { bits: 64, signed: true })
     case 'float':
+      return values.floatOf(value, path, 32)
     case 'double':
       return values.floatOf(value, path)
     case 'bytes':
@@ -153,14 +154,23 @@ function fromJson(
   )
 }
 
-/** Reads and writes single Avro values, with no container or registry prefix. */
-export function avroConverter(schema: string, options: ConverterOptions): Converter {
+/** Reads and writes single Avro values. `imported` are the schemas of the types that it names. */
+export function avroConverter(
+  schema: string,
+  options: ConverterOptions,
+  imported: readonly string[] = [],
+): Converter {
   const long = exactLong()
-  const type = avro.Type.forSchema(JSON.parse(schema), {
-    wrapUnions: true,
-    typeHook: (each) =>
-      each === 'long' || (each as { type?: unknown })?.type === 'long' ? long : undefined,
-  }) as unknown as Type
+  const registry = {}
+  const typeOf = (text: string): unknown =>
+    avro.Type.forSchema(JSON.parse(text), {
+      registry,
+      wrapUnions: true,
+      typeHook: (each) =>
+        each === 'long' || (each as { type?: unknown })?.type === 'long' ? long : undefined,
+    })
+  for (const text of imported) typeOf(text)
+  const type = typeOf(schema) as Type
   return values.rejecting('Avro', {
     decode: (bytes) => toJson(type, payloadBytes(bytes, 'avro')),
     encode: (value) => type.toBuffer(fromJson(type, value, '', options)),

@@ -11,6 +11,8 @@ import { locate, readText } from '../config/files.js'
 
 /** Between the bodies in a topic and payloads. `null` is a tombstone, except in JSON. */
 export interface BodyCodec {
+  /** Of the bodies. */
+  readonly format: Schema
   /** Of the payloads that `decode` gives. */
   readonly schema: Schema
   readonly contentType: string
@@ -27,6 +29,7 @@ interface Format {
 const binary = 'application/octet-stream'
 
 const json: BodyCodec = {
+  format: 'json',
   schema: 'json',
   contentType: 'application/json',
   decode: (body) => payloadJson(body, 'raw'),
@@ -34,6 +37,7 @@ const json: BodyCodec = {
 }
 
 const text: BodyCodec = {
+  format: 'text',
   schema: 'text',
   contentType: 'text/plain',
   decode: (body) => body && payloadText(body, 'raw'),
@@ -46,8 +50,9 @@ export async function bodyCodec(format: Format, folder: string): Promise<BodyCod
   const avroSchema = inline ?? (file && (await readText(locate(folder, file))))
   if (avroSchema !== undefined) {
     if (schema !== 'avro') throw new FatalError('an Avro schema needs schema = "avro"')
-    const avro = (await import('./avro.js')).avroConverter(avroSchema, { strict: false })
+    const avro = (await import('./avro.js')).avroConverter(avroSchema, { strict: true })
     return {
+      format: schema,
       schema: 'json',
       contentType: binary,
       decode: (body) => body && avro.decode(body),
@@ -59,6 +64,7 @@ export async function bodyCodec(format: Format, folder: string): Promise<BodyCod
   }
   if (schema === 'json' || schema === 'text') return { json, text }[schema]
   return {
+    format: schema,
     schema,
     contentType: binary,
     decode: (body) => body,

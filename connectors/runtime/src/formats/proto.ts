@@ -46,6 +46,7 @@ function scalarOf({ type, resolvedType }: protobuf.Field, value: Given, path: st
     const integer = values.integerOf(value, path, { bits: Number(bits), signed })
     return bits === '64' ? String(integer) : Number(integer)
   }
+  if (type === 'float') return values.floatOf(value, path, 32)
   const { bytesOf, stringOf, booleanOf, floatOf } = values
   return ({ bytes: bytesOf, string: stringOf, bool: booleanOf }[type] ?? floatOf)(value, path)
 }

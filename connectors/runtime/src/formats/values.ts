@@ -37,9 +37,13 @@ export function integerOf(
   )
 }
 
-export function floatOf(value: Given, path: string): number {
-  const special = typeof value === 'string' && /^(NaN|-?Infinity)$/.test(value)
-  return isJsonNumber(value) || special ? Number(String(value)) : misfit(path, 'a number')
+/** A fraction takes the nearest float. A whole number must stay what it is, and any number finite. */
+export function floatOf(value: Given, path: string, bits = 64): number {
+  if (typeof value === 'string' && /^(NaN|-?Infinity)$/.test(value)) return Number(value)
+  const text = isJsonNumber(value) ? String(value) : misfit(path, 'a number')
+  const stored = bits === 32 ? Math.fround(Number(text)) : Number(text)
+  const fits = Number.isFinite(stored) && (!/^-?\d+$/.test(text) || BigInt(stored) === BigInt(text))
+  return fits ? stored : misfit(path, `a number that fits a ${bits}-bit float`)
 }
 
 export function stringOf(value: Given, path: string): string {

@@ -1,8 +1,11 @@
 import { type Context, type Log, messageOf, pause } from '@picomq/connector-sdk'
 import { nameOf } from '../definitions/entry.js'
+import { Discovery } from '../sink/discovery.js'
+import { keepUndeliveredAlive } from '../sink/keep-alive.js'
 import { runSink } from '../sink/run-sink.js'
+import { Hold } from '../source/hold.js'
 import { runSource } from '../source/run-source.js'
-import { ConnectorState } from '../state/connector-state.js'
+import { ConnectorState, knownTopicsOf } from '../state/connector-state.js'
 import type { StateStore } from '../state/stores.js'
 import type { Run } from './run.js'
 
@@ -23,36 +26,39 @@ function reportingLog(run: Run): Log {
 export async function execute(run: Run, store: StateStore): Promise<void> {
   const { definition, plugin, settings } = run.plan
   let close = (): unknown => undefined
-  try {
-    const state = await run.persist(
-      () => ConnectorState.load(store, nameOf(definition)),
-      run.stopping,
-    )
-    const contextWith = (signal: AbortSignal): Context => ({
-      key: definition.key,
-      log: reportingLog(run),
-      signal,
-      state: state.source,
-      checkOnly: false,
-    })
-    /** One that opens only after the run has stopped waiting for it is closed at once. */
-    const opened = <Opened extends { close(): unknown }>(open: () => Opened | Promise<Opened>) =>
-      run.persist(async () => {
-        const connector = await open()
-        if (run.stopping.aborted) await connector.close()
-        else close = () => connector.close()
-        run.stopping.throwIfAborted()
-        return connector
-      }, run.stopping)
+  const load = (): Promise<ConnectorState> =>
+    run.persist(() => ConnectorState.load(store, nameOf(definition)), run.stopping)
+  const contextOf = (state: ConnectorState, signal: AbortSignal): Context => ({
+    key: definition.key,
+    log: reportingLog(run),
+    signal,
+    state: state.source,
+    checkOnly: false,
+    knownTopics: () => knownTopicsOf(state),
+  })
+  /** One that opens only after the run has stopped waiting for it is closed at once. */
+  const opened = <Opened extends { close(): unknown }>(open: () => Opened | Promise<Opened>) =>
+    run.persist(async () => {
+      const connector = await open()
+      if (run.stopping.aborted) await connector.close()
+      else close = () => connector.close()
+      run.stopping.throwIfAborted()
+      return connector
+    }, run.stopping)
 
+  try {
     if (plugin.type === 'sink') {
-      await runSink(run, await opened(() => plugin.open(settings, contextWith(run.aborted))), state)
+      const discovery = new Discovery(run)
+      void keepUndeliveredAlive(run, discovery)
+      const state = await load()
+      const sink = await opened(() => plugin.open(settings, contextOf(state, run.aborted)))
+      await runSink(run, sink, state, discovery)
     } else {
-      await runSource(
-        run,
-        await opened(() => plugin.open(settings, contextWith(run.stopping))),
-        state,
-      )
+      const hold = new Hold(run)
+      await hold.take()
+      const state = await load()
+      const source = await opened(() => plugin.open(settings, contextOf(state, run.stopping)))
+      await runSource(run, source, state, hold)
     }
   } catch (error) {
     run.fail(error)

@@ -41,6 +41,13 @@ export async function prepare(
   return checked.filter(({ entry }) => entry.active)
 }
 
+/** Like `prepare`, for all the definitions there are, so that every variable must set something. */
+export async function prepareAll(services: Services): Promise<Ready[]> {
+  const entries = await services.definitions.entries()
+  services.planner.checkVariables(entries)
+  return prepare(services, entries)
+}
+
 /** The connectors of this process. */
 export class Fleet {
   readonly #services: Services

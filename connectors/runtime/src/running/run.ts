@@ -52,13 +52,22 @@ export class Run implements RunParts {
   lastError: { message: string; timestamp: string } | undefined
   readonly #stopping = new AbortController()
   readonly #aborted = new AbortController()
+  readonly #dismissed = new AbortController()
+  readonly #attemptsMax: number
   #phase: Status = 'starting'
   /** How many steps have by now failed too often in a row. */
   #stuckSteps = 0
 
-  constructor(parts: RunParts) {
+  /** With `attemptsMax`, a step that fails so often in a row is given up. */
+  constructor(parts: RunParts, { attemptsMax = Infinity } = {}) {
     Object.assign(this, parts)
-    setMaxListeners(0, this.stopping, this.aborted)
+    this.#attemptsMax = attemptsMax
+    setMaxListeners(0, this.stopping, this.aborted, this.dismissed)
+  }
+
+  /** It was told to stop. Unlike `stopping`, this does not follow from an error. */
+  get dismissed(): AbortSignal {
+    return this.#dismissed.signal
   }
 
   /** Take on no more work, but finish what is in hand. */
@@ -82,9 +91,11 @@ export class Run implements RunParts {
   }
 
   stop(): void {
-    if (this.stopping.aborted) return
-    this.#phase = 'stopping'
+    const stopping = this.stopping.aborted
     this.#stopping.abort()
+    this.#dismissed.abort()
+    if (stopping) return
+    this.#phase = 'stopping'
     // There is little hope of finishing, and nothing is lost by not trying.
     if (this.#stuckSteps > 0) this.abort()
   }
@@ -126,7 +137,7 @@ export class Run implements RunParts {
         } catch (thrown) {
           until.throwIfAborted()
           const error = sorted(thrown)
-          if (!isTransient(error)) throw error
+          if (!isTransient(error) || failures + 1 >= this.#attemptsMax) throw error
           if (++failures === limit) this.#stuckSteps++
           this.report(error)
           // Less and less often, so that a long outage does not flood the log.

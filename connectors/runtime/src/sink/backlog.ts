@@ -55,6 +55,11 @@ export class Backlog {
     return this.full ? 0 : this.#since + this.#limits.ageMs - performance.now()
   }
 
+  /** The partition ends inside the replay, as after a restore of the node. */
+  abandonReplay(): void {
+    this.#replay = undefined
+  }
+
   push(records: readonly StreamRecord[]): void {
     if (records.length === 0) return
     this.#pushedAt = performance.now()

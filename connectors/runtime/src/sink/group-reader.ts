@@ -1,9 +1,10 @@
 import { type Assignment, GroupMember } from '@picomq/client'
 import { TransientError } from '@picomq/connector-sdk'
 import type { Run } from '../running/run.js'
-import { sorted } from '../topics/client.js'
+import { findTopic, sorted } from '../topics/client.js'
 import type { Found } from './discovery.js'
-import { keyOf, type PartitionPump, type Place } from './partition-pump.js'
+import type { PartitionPump } from './partition-pump.js'
+import { keyOf, type Place } from './place.js'
 
 export type Commit = (position: string, signal: AbortSignal) => Promise<void>
 
@@ -25,6 +26,10 @@ export class GroupReader {
   readonly #group: string
   readonly #startPump: StartPump
   readonly #pumps = new Map<string, PartitionPump>()
+  /** The pumps of deleted topics, until they have written what they hold. */
+  readonly #retired = new Set<PartitionPump>()
+  /** What each pump had committed when the last assignment ended. */
+  #committed = new Map<string, number>()
   #subscribed = ''
   #member: Promise<GroupMember | undefined> = Promise.resolve(undefined)
 
@@ -39,15 +44,24 @@ export class GroupReader {
     const subscribed = topics.map(({ id, partitions }) => `${id}:${partitions}`).join()
     if (subscribed === this.#subscribed) return
     this.#subscribed = subscribed
-    const ids = new Set(topics.map(({ id }) => id))
-    await this.drop(({ topicId }) => !ids.has(topicId))
     const joining = this.#leave().then(() => (topics.length > 0 ? this.#join(topics) : undefined))
     this.#member = joining.catch(() => undefined)
     await joining
   }
 
+  /** Ends the pumps of topics that are gone. */
+  async retire(chosen: (place: Place) => boolean): Promise<void> {
+    const pumps = [...this.#pumps.values()].filter(({ place }) => chosen(place))
+    for (const pump of pumps) {
+      this.#pumps.delete(keyOf(pump.place))
+      this.#retired.add(pump)
+      void pump.done.then(() => this.#retired.delete(pump))
+    }
+    await Promise.all(pumps.map((pump) => pump.retire()))
+  }
+
   /** Ends some pumps without writing what they hold. */
-  async drop(chosen: (place: Place) => boolean): Promise<void> {
+  async #drop(chosen: (place: Place) => boolean): Promise<void> {
     const pumps = [...this.#pumps.values()].filter(({ place }) => chosen(place))
     for (const pump of pumps) {
       pump.abort()
@@ -59,8 +73,10 @@ export class GroupReader {
   /** Writes and commits what the pumps hold, unless the run aborts, and leaves the group. */
   async close(): Promise<void> {
     const { aborted } = this.#run
-    const pumps = [...this.#pumps.values()]
-    const abort = (): void => void this.drop(() => true)
+    const pumps = [...this.#pumps.values(), ...this.#retired]
+    const abort = (): void => {
+      for (const pump of pumps) pump.abort()
+    }
     for (const pump of pumps) pump.finish()
     if (aborted.aborted) abort()
     aborted.addEventListener('abort', abort)
@@ -99,14 +115,35 @@ export class GroupReader {
         ? [{ topic, position, place: { topic: name, topicId: topic.id, partition } }]
         : []
     })
-    const keys = new Set(given.map(({ place }) => keyOf(place)))
-    await this.drop((place) => !keys.has(keyOf(place)))
+    // A position that has gone back means a restored node, whose records from there on are new.
+    const kept = given.filter(
+      ({ place, position }) => (Number(position) || 0) >= (this.#committed.get(keyOf(place)) ?? 0),
+    )
+    const keys = new Set(kept.map(({ place }) => keyOf(place)))
+    const gone = await this.#deletedAmong((place) => !keys.has(keyOf(place)))
+    await this.retire(({ topicId }) => gone.has(topicId))
+    await this.#drop((place) => !keys.has(keyOf(place)))
+    signal.addEventListener('abort', () => {
+      this.#committed = new Map([...this.#pumps].map(([key, pump]) => [key, pump.committed]))
+    })
     if (signal.aborted || this.#run.stopping.aborted) return
     for (const { topic, place, position } of given) {
       if (this.#pumps.has(keyOf(place))) continue
       const commit: Commit = (next, until) => this.#commit(place, next, until)
       this.#pumps.set(keyOf(place), this.#startPump(topic, { place, position }, commit))
     }
+  }
+
+  /** The group may take a deleted topic away before discovery has noticed. */
+  async #deletedAmong(chosen: (place: Place) => boolean): Promise<Set<string>> {
+    const run = this.#run
+    const gone = new Set<string>()
+    for (const { place } of this.#pumps.values()) {
+      if (!chosen(place) || gone.has(place.topicId)) continue
+      const found = await run.persist(() => findTopic(run.pico, place.topic, run.aborted))
+      if (found?.id !== place.topicId) gone.add(place.topicId)
+    }
+    return gone
   }
 
   async #commit({ topic, partition }: Place, position: string, signal: AbortSignal): Promise<void> {

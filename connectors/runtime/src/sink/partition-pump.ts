@@ -1,23 +1,13 @@
 import type { Page, StreamRecord } from '@picomq/client'
-import { pause } from '@picomq/connector-sdk'
+import { FatalError, pause } from '@picomq/connector-sdk'
 import type { Run } from '../running/run.js'
 import type { Range } from '../state/connector-state.js'
 import { isKind } from '../topics/client.js'
 import { shownName } from '../topics/names.js'
 import { Backlog, type Limits, weightOf } from './backlog.js'
 import type { Budget, Holder } from './budget.js'
+import type { Place } from './place.js'
 import { Wakeup } from './wakeup.js'
-
-export interface Place {
-  /** The HTTP name. */
-  readonly topic: string
-  readonly topicId: string
-  readonly partition: number
-}
-
-export function keyOf({ topicId, partition }: Place): string {
-  return `${topicId}-${partition}`
-}
 
 export interface PumpParts {
   readonly place: Place
@@ -25,8 +15,10 @@ export interface PumpParts {
   readonly budget: Budget
   readonly position: string
   readonly begun: Range | undefined
-  /** Writes a batch and commits its end. */
-  deliver(records: readonly StreamRecord[], signal: AbortSignal): Promise<void>
+  /** Go on past records that were removed before they were read. */
+  readonly skipsLost: boolean
+  write(records: readonly StreamRecord[], signal: AbortSignal): Promise<void>
+  commit(position: string, signal: AbortSignal): Promise<void>
 }
 
 const pageRecordsMax = 10_000
@@ -37,13 +29,21 @@ export class PartitionPump implements Holder {
   readonly place: Place
   /** Never rejects: a failure ends the run. */
   readonly done: Promise<void>
+  /** The last position that the group is known to have stored. */
+  committed = 0
   readonly #run: Run
   readonly #parts: PumpParts
   readonly #backlog: Backlog
   readonly #changed = new Wakeup()
   readonly #reading = new AbortController()
   readonly #writing = new AbortController()
+  readonly #committing = new AbortController()
+  #lastCommit: Promise<void> = Promise.resolve()
   #hurried = false
+  /** The partition holds records that have not been read. */
+  #behind = false
+  /** Ends the run, once the records in hand are written: they may exist nowhere else by now. */
+  #loss: FatalError | undefined
 
   constructor(run: Run, parts: PumpParts) {
     this.#run = run
@@ -59,6 +59,7 @@ export class PartitionPump implements Holder {
     ]).then(() => {
       parts.budget.holders.delete(this)
       parts.budget.add(-this.#backlog.weight)
+      if (this.#loss) run.fail(this.#loss)
     })
   }
 
@@ -83,6 +84,28 @@ export class PartitionPump implements Holder {
 
   abort(): void {
     this.#writing.abort()
+    this.#committing.abort()
+    this.finish()
+  }
+
+  /** The topic is gone. Writes what it holds, and resolves once it can commit no more. */
+  async retire(): Promise<void> {
+    if (this.#behind) this.#lose('the topic was deleted before all of it was read')
+    this.#backlog.abandonReplay()
+    this.#committing.abort()
+    this.finish()
+    await this.#lastCommit.catch(() => {})
+  }
+
+  #lose(what: string): void {
+    const message = `${shownName(this.place.topic)}, partition ${this.place.partition}: ${what}`
+    if (this.#parts.skipsLost) {
+      this.#run.report(message)
+      this.#run.log.error(message)
+      return
+    }
+    this.#loss ??= new FatalError(`${message}; set skip_lost_records to go on without them`)
+    this.#backlog.abandonReplay()
     this.finish()
   }
 
@@ -91,24 +114,25 @@ export class PartitionPump implements Holder {
     const { signal } = this.#reading
     const backlog = this.#backlog
     let { position } = this.#parts
-    for (let behind = false; !signal.aborted; ) {
+    while (!signal.aborted) {
       // A replay cannot be written until it is whole, so it must not wait for room.
       if (backlog.full || !(backlog.incomplete || budget.admits(this))) {
         await this.#changed.next()
         continue
       }
-      const paid: number = behind ? budget.pageBytes : 0
+      const paid: number = this.#behind ? budget.pageBytes : 0
       budget.add(paid)
       const page: Page = await this.#run
         .persist(() => this.#read(position, paid || budget.idlePageBytes), signal)
         .finally(() => budget.add(-paid))
       backlog.push(page.records)
+      if (page.upToDate && backlog.incomplete && !backlog.empty) backlog.abandonReplay()
       budget.add(weightOf(page.records))
       this.#run.meter.count('consumed', page.records.length)
       this.wake()
+      this.#behind = !page.upToDate
       if (page.closed) return
       position = page.next
-      behind = !page.upToDate
     }
   }
 
@@ -116,12 +140,12 @@ export class PartitionPump implements Holder {
     const { topic, topicId, partition } = this.place
     const { signal } = this.#reading
     const count = Math.min(this.#parts.limits.records, pageRecordsMax)
-    const options = { partition, topicId, count, bytes, live: true, signal }
+    const options = { partition, topicId, count, bytes, live: true, keepAlive: false, signal }
     const nothingUpTo = (next: string): Page => ({
       records: [],
       next,
       topicId,
-      upToDate: true,
+      upToDate: !this.#behind,
       closed: false,
     })
     try {
@@ -134,10 +158,18 @@ export class PartitionPump implements Holder {
         return nothingUpTo(position)
       }
       if (!isKind(error, 'trimmed') || error.start === undefined) throw error
-      const lost = `${shownName(topic)}, partition ${partition}: offsets ${position} to ${Number(error.start) - 1} were trimmed unread`
-      this.#run.report(lost)
-      this.#run.log.error(lost)
+      this.#lose(`offsets ${position} to ${Number(error.start) - 1} were trimmed unread`)
       return nothingUpTo(error.start)
+    }
+  }
+
+  async #commit(position: string): Promise<void> {
+    const { signal } = this.#committing
+    try {
+      await this.#parts.commit(position, signal)
+      this.committed = Number(position)
+    } catch (error) {
+      if (!signal.aborted) throw error
     }
   }
 
@@ -156,7 +188,9 @@ export class PartitionPump implements Holder {
       this.#hurried = false
       this.wake()
       try {
-        await this.#parts.deliver(records, signal)
+        await this.#parts.write(records, signal)
+        this.#lastCommit = this.#commit(records.at(-1)?.next as string)
+        await this.#lastCommit
       } finally {
         this.#parts.budget.add(-weightOf(records))
       }

@@ -4,49 +4,63 @@ import type { BodyCodec } from '../formats/body.js'
 import type { Run } from '../running/run.js'
 import type { ConnectorState } from '../state/connector-state.js'
 import { shownName } from '../topics/names.js'
-import { admit, groupOf } from './admission.js'
+import { admit, forget, noteLegacyRecords } from './admission.js'
 import type { Limits } from './backlog.js'
 import { Budget } from './budget.js'
-import { discover, type Found } from './discovery.js'
+import { type Discovery, type Found, scanIntervalMs } from './discovery.js'
 import { GroupReader, type StartPump } from './group-reader.js'
 import { PartitionPump } from './partition-pump.js'
-import { Writer } from './writer.js'
+import { groupOf, keyOf } from './place.js'
+import { rangeOf, Writer } from './writer.js'
 
-const scanIntervalMs = 2000
-
-function limitsOf({ batchLimits }: Sink, block: SinkBlock): Limits {
-  const {
-    records = Infinity,
-    bytes = Infinity,
-    ageMs = block.poll_interval,
-  } = batchLimits ?? { records: block.batch_length }
-  return { records, bytes, ageMs }
+function limitsOf({ batchLimits, batchDefaults }: Sink, block: SinkBlock): Limits {
+  const { batch_length: length, poll_interval: intervalMs } = block
+  const usual = batchLimits ?? batchDefaults ?? { records: 1000 }
+  const { records = Infinity, bytes = Infinity, ageMs = intervalMs ?? 100 } = usual
+  if (batchLimits) return { records, bytes, ageMs }
+  return { records: length ?? records, bytes, ageMs: intervalMs ?? ageMs }
 }
 
 function pumpStarter(run: Run, sink: Sink, state: ConnectorState): StartPump {
   const { definition, codecs } = run.plan
   const writer = new Writer(run, sink, state)
   const budget = new Budget(definition.max_buffer_bytes)
+  const save = (signal: AbortSignal): Promise<void> =>
+    run.persist(() => run.meter.time('state_save', () => state.save()), signal)
   return ({ block }, { place, position }, commit) => {
     const codec = codecs[(definition.topics as SinkBlock[]).indexOf(block)] as BodyCodec
+    const key = keyOf(place)
     return new PartitionPump(run, {
       place,
-      position,
+      position: position === 'beginning' ? String(state.starts.get(key) ?? position) : position,
       budget,
       limits: limitsOf(sink, block),
-      begun: writer.begun(place),
-      async deliver(records, signal) {
+      begun: sink.stableBatches ? state.batches.get(key) : undefined,
+      skipsLost: block.skip_lost_records,
+      async write(records, signal) {
+        if (sink.stableBatches) {
+          state.batches.set(key, rangeOf(records))
+          await save(signal)
+        }
         await writer.write({ place, codec, records }, signal)
-        const next = records.at(-1)?.next as string
+      },
+      async commit(next, signal) {
         await run.persist(() => run.meter.time('commit', () => commit(next, signal)), signal)
-        writer.committed(place)
+        // The batch is over, and the state says so from its next save.
+        state.batches.delete(key)
+        if (state.starts.delete(key)) await save(signal)
       },
     })
   }
 }
 
 /** Looks for the sink's topics, and pumps their partitions, until the run stops. */
-export async function runSink(run: Run, sink: Sink, state: ConnectorState): Promise<void> {
+export async function runSink(
+  run: Run,
+  sink: Sink,
+  state: ConnectorState,
+  discovery: Discovery,
+): Promise<void> {
   const blocks = run.plan.definition.topics as SinkBlock[]
   const startPump = pumpStarter(run, sink, state)
   const groups = new Set(blocks.map((block) => groupOf(run, block)))
@@ -56,16 +70,18 @@ export async function runSink(run: Run, sink: Sink, state: ConnectorState): Prom
   const { stopping } = run
 
   async function scan(first: boolean): Promise<Map<string, Found>> {
-    const search = { signal: stopping, skips: run.isDeadLetterTopic }
-    const found = await run.persist(() => discover(run.pico, blocks, search), stopping)
+    const found = await run.persist(() => discovery.topics({ fresh: true }), stopping)
     const topics = [...found.values()]
-    const changed = topics.filter(({ name, id }) => state.topics.get(name) !== id)
-    if (changed.length > 0) {
-      for (const reader of readers.values()) {
-        await reader.drop(({ topic, topicId }) => found.get(topic)?.id !== topicId)
-      }
-      await run.persist(() => admit(run, state, changed, first), stopping)
+    if (first && state.loadedFormat === 1) {
+      const recordsMax = (block: SinkBlock): number => limitsOf(sink, block).records
+      await run.persist(() => noteLegacyRecords(run, state, topics, recordsMax), stopping)
     }
+    for (const reader of readers.values()) {
+      await reader.retire(({ topic, topicId }) => found.get(topic)?.id !== topicId)
+    }
+    forget(state, found)
+    const changed = topics.filter(({ name, id }) => state.topics.get(name) !== id)
+    if (changed.length > 0) await run.persist(() => admit(run, state, changed, first), stopping)
     for (const [group, reader] of readers) {
       await reader.follow(topics.filter(({ block }) => groupOf(run, block) === group))
     }

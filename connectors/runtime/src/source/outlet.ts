@@ -2,7 +2,7 @@ import type { Encoded, Payload, Rejection, Schema } from '@picomq/connector-sdk'
 import type { SourceBlock } from '../config/definition-schema.js'
 import type { BodyCodec } from '../formats/body.js'
 import type { Run } from '../running/run.js'
-import { Appender, type Outgoing } from '../topics/appender.js'
+import { Appender, type AppenderOptions, type Outgoing } from '../topics/appender.js'
 import { topicFor } from './route.js'
 
 export interface Routed {
@@ -21,10 +21,9 @@ export class Outlet {
     this.#run = run
     this.#block = block
     this.#codec = codec
-    const create = { contentType: codec.contentType, partitions: block.partitions }
     this.#appender = new Appender(run, {
       recordsMax: block.batch_length,
-      create: block.create_topics ? create : undefined,
+      create: creationOf(block, codec),
     })
   }
 
@@ -50,6 +49,13 @@ export class Outlet {
     this.#run.meter.count('sent', items.length - rejected.length)
     return rejected
   }
+}
+
+export function creationOf(
+  block: SourceBlock,
+  { contentType }: BodyCodec,
+): AppenderOptions['create'] {
+  return block.create_topics ? { contentType, partitions: block.partitions } : undefined
 }
 
 export function fixedTopicsOf({ topic }: SourceBlock): string[] {

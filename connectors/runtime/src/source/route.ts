@@ -8,10 +8,9 @@ import {
   utf8,
   z,
 } from '@picomq/connector-sdk'
-import { topicNameOf } from '@picomq/protocol'
+import { nameFault } from '@picomq/protocol'
 import { bucketOf, topicSchema } from '../topics/names.js'
 
-const nameLengthMax = 249
 const needs = {
   static: 'name',
   field: 'path',
@@ -69,7 +68,8 @@ function fieldAt(payload: Payload, path: string): Uint8Array | undefined {
     value = has ? (value as Record<string, unknown>)[step] : undefined
   }
   const usable = typeof value === 'string' || typeof value === 'boolean' || isJsonNumber(value)
-  return usable ? Buffer.from(String(value)) : undefined
+  // Bytes cannot tell one lone surrogate from another.
+  return usable && !/\p{Cs}/u.test(String(value)) ? Buffer.from(String(value)) : undefined
 }
 
 function routedValue(route: Route, record: Keyed, payload: Payload): string | undefined {
@@ -81,22 +81,28 @@ function routedValue(route: Route, record: Keyed, payload: Payload): string | un
     bytes = record.headers.findLast(({ name }) => name === header)?.value
   }
   if (!bytes) return undefined
-  return strategy === 'hash' ? String(bucketOf(bytes, buckets)) : utf8(bytes)?.trim()
+  return strategy === 'hash' ? String(bucketOf(bytes, buckets)) : utf8(bytes)
+}
+
+/** A value as part of a name, such that no two values give the same. */
+function spelled(value: string): string {
+  if (/^[\w.-]+$/.test(value)) return value.replaceAll('.', '/')
+  return value.replace(/[%/\p{Cc}]/gu, encodeURIComponent)
 }
 
 /** The HTTP name of the record's topic. `payload` is its body before encoding. */
 export function topicFor(route: Route, record: Keyed, payload: Payload): string {
   if (route.strategy === 'static') return route.name as string
-  const value = routedValue(route, record, payload)
-  const template = route.template.trim().replace(/^\//, '').replaceAll('/', '.')
-  const dotted = template
-    .replaceAll('{value}', () => value?.slice(0, 2 * nameLengthMax) ?? '')
-    .replace(/[^A-Za-z0-9._-]/gu, '_')
-    .slice(0, nameLengthMax)
-  const topic = (value ? topicNameOf(dotted) : undefined) ?? route.fallback
+  const value = routedValue(route, record, payload) ?? ''
+  const parts = route.template.trim().replace(/^\//, '').split('{value}')
+  const own = parts.map((part) => part.replace(/[^\w./-]/gu, '_').replaceAll('.', '/'))
+  const name = `/${own.join(spelled(value))}`
+  const fault = value.trim() ? nameFault(name) : undefined
+  const topic = value.trim() && !fault ? name : route.fallback
   if (topic !== undefined) return topic
-  const wanted = route.path ?? route.header ?? 'key'
   throw new RejectedError(
-    value ? `"${dotted}" is no topic name` : `it has no ${wanted} to route by`,
+    fault
+      ? `"${name.slice(0, 200)}" is no topic name: ${fault}`
+      : `it has no ${route.path ?? route.header ?? 'key'} to route by`,
   )
 }

@@ -1,9 +1,13 @@
 import { readFileSync } from 'node:fs'
+import { parseJson } from '@picomq/connector-sdk'
 import { expect, test } from 'vitest'
 import { ConnectorState } from './connector-state.js'
 
-test('state of format 1 opens whole, and is saved as it was', async () => {
-  const text = readFileSync(new URL('../../test/fixtures/state-1.json', import.meta.url), 'utf8')
+test.each([1, 2])('state of format %i opens whole, and is saved as format 2', async (format) => {
+  const text = readFileSync(
+    new URL(`../../test/fixtures/state-${format}.json`, import.meta.url),
+    'utf8',
+  )
   const saved = []
   const state = await ConnectorState.load(
     { load: async () => text, save: async (_, next) => saved.push(next) },
@@ -11,7 +15,7 @@ test('state of format 1 opens whole, and is saved as it was', async () => {
   )
   expect([state.topics.get('/orders'), state.batches.get('5f0c-0')]).toEqual(['5f0c', [10, 19]])
   await state.save()
-  expect(saved).toEqual([text.trim()])
+  expect(saved.map(parseJson)).toEqual([{ starts: {}, ...parseJson(text), format: 2 }])
 })
 
 test('changes made during a write share the next one, also when it fails', async () => {

@@ -1,8 +1,11 @@
-// Format 1 is one JSON object:
-//   { "format": 1,
+// Format 2 is one JSON object:
+//   { "format": 2,
 //     "source": <what the source last gave>,
 //     "topics": { "<topic>": "<its id>" },
-//     "batches": { "<topic id>-<partition>": [<first offset>, <last offset>] } }
+//     "batches": { "<topic id>-<partition>": [<first offset>, <last offset>] },
+//     "starts": { "<topic id>-<partition>": <offset> },
+//     "legacy": { "untilMs": <time>, "ends": { "<topic id>-<partition>": <offset> } } }
+// Format 1 has neither "starts" nor "legacy".
 import {
   FatalError,
   type Json,
@@ -11,20 +14,26 @@ import {
   stringifyJson,
   z,
 } from '@picomq/connector-sdk'
+import { shownName } from '../topics/names.js'
 import type { StateStore } from './stores.js'
 
 export type Range = [first: number, last: number]
 
-const format = 1
+const format = 2
+const offsets = z.record(z.string(), z.int())
 
 const stored = z.object({
-  format: z.literal(format),
+  format: z.literal([1, format]),
   source: z.custom<Json>().optional(),
   topics: z.record(z.string(), z.string()),
   batches: z.record(z.string(), z.tuple([z.int(), z.int()])),
+  starts: offsets.default({}),
+  legacy: z.object({ untilMs: z.int(), ends: offsets }).optional(),
 })
 
-function decode(name: string, text: string): z.output<typeof stored> {
+type Stored = z.output<typeof stored>
+
+function decode(name: string, text: string): Stored {
   let fault: string
   try {
     const value = parseJson(text)
@@ -38,28 +47,41 @@ function decode(name: string, text: string): z.output<typeof stored> {
   throw new FatalError(`cannot read the state "${name}": ${fault}`)
 }
 
+export function knownTopicsOf({ topics }: ConnectorState): string[] {
+  return [...topics.keys()].map(shownName)
+}
+
 /** What a connector remembers between runs. Change the fields, then `save`. */
 export class ConnectorState {
+  /** The format that it was loaded from. */
+  readonly loadedFormat: number
   source: Json | undefined
   /** The id of each topic that a sink has read. */
   readonly topics: Map<string, string>
   /** The last batch that a sink with stable batches began, in each partition. */
   readonly batches: Map<string, Range>
+  /** Where a sink starts in each partition that it has not yet committed in. */
+  readonly starts: Map<string, number>
+  /** The records that a sink may have written under the ids of format 1. */
+  legacy: Stored['legacy']
   readonly #write: (text: string) => Promise<void>
   #latest: Promise<void> = Promise.resolve()
   #queued: Promise<void> | undefined
 
-  private constructor(from: z.output<typeof stored>, write: (text: string) => Promise<void>) {
+  private constructor(from: Stored, write: (text: string) => Promise<void>) {
+    this.loadedFormat = from.format
     this.source = from.source
     this.topics = new Map(Object.entries(from.topics))
     this.batches = new Map(Object.entries(from.batches))
+    this.starts = new Map(Object.entries(from.starts))
+    this.legacy = from.legacy
     this.#write = write
   }
 
   static async load(store: StateStore, name: string): Promise<ConnectorState> {
     const text = await store.load(name)
-    const from =
-      text === undefined ? ({ format, topics: {}, batches: {} } as const) : decode(name, text)
+    const from: Stored =
+      text === undefined ? { format, topics: {}, batches: {}, starts: {} } : decode(name, text)
     return new ConnectorState(from, (changed) => store.save(name, changed))
   }
 
@@ -69,10 +91,11 @@ export class ConnectorState {
       .catch(() => {})
       .then(() => {
         this.#queued = undefined
-        const [topics, batches] = [this.topics, this.batches].map((map) =>
+        const [topics, batches, starts] = [this.topics, this.batches, this.starts].map((map) =>
           Object.fromEntries<Json>(map),
         )
-        return this.#write(stringifyJson({ format, source: this.source, topics, batches }))
+        const { source, legacy } = this
+        return this.#write(stringifyJson({ format, source, topics, batches, starts, legacy }))
       })
     this.#latest = this.#queued
     return this.#queued

@@ -83,9 +83,9 @@ export class Appender {
   }
 
   /** Finds or creates the topic. */
-  async prepare(topic: string): Promise<Target> {
+  async prepare(topic: string, { fresh = false } = {}): Promise<Target> {
     const known = this.#targets.get(topic)
-    if (known && performance.now() - known.checkedAt < recheckMs) return known
+    if (known && !fresh && performance.now() - known.checkedAt < recheckMs) return known
     const { pico, aborted: signal } = this.#run
     const { create } = this.#options
     const info =

@@ -42,9 +42,10 @@ export function findTopic(
   pico: Connection,
   name: string,
   signal?: AbortSignal,
+  partition?: number,
 ): Promise<StreamInfo | undefined> {
   return pico
     .stream(name)
-    .head({ signal })
+    .head({ partition, signal })
     .catch((error) => (isKind(error, 'not_found') ? undefined : Promise.reject(error)))
 }

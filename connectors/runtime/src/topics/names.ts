@@ -38,21 +38,20 @@ export interface Pattern {
   matches(name: string): boolean
 }
 
+/** A pattern that starts with `/` matches HTTP names. Any other sees each `/` as a dot. */
 export function patternOf(source: string): Pattern {
-  const expression = new RegExp(`^(?:${source})`)
+  const expression = new RegExp(`^(?:${source})`, 's')
   // A character before `?`, `*` or `{` may be absent, and so may anything before a `|`.
-  const literal = source.includes('|')
-    ? ''
-    : /^\^?((?:(?:[\w-]|\\[.-])(?![?*{]))*)/.exec(source)?.[1]
+  const start = /^\^?((?:(?:[\w/@-]|\\[./|@-])(?![?*{]))*)/.exec(source)?.[1] ?? ''
+  const literal = /(?<!\\)(\\\\)*\|/.test(source) ? '' : start.replaceAll('\\', '')
+  if (/^\^?\\?\//.test(source))
+    return { prefix: literal || '/', matches: (name) => expression.test(name) }
+  const prefix = `/${literal.replaceAll('.', '/')}`
   return {
-    prefix: `/${literal?.replaceAll('\\', '').replaceAll('.', '/')}`,
-    matches(name) {
-      const dotted = kafkaNameOf(name)
-      return dotted !== undefined && expression.test(dotted)
-    },
+    prefix,
+    matches: (name) =>
+      name.startsWith(prefix) && expression.test(name.slice(1).replaceAll('/', '.')),
   }
 }
 
-export const patternSchema = regexSchema
-  .refine((source) => !/^\^?\//.test(source), 'matches dotted names, such as "orders\\..*"')
-  .transform(patternOf)
+export const patternSchema = regexSchema.transform(patternOf)

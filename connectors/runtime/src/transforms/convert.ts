@@ -2,6 +2,7 @@ import {
   isJsonObject,
   type Json,
   payloadJson,
+  RejectedError,
   type Schema,
   setting,
   z,
@@ -20,7 +21,7 @@ function convertSettings<Fields extends z.ZodRawShape>(format: Format, own: Fiel
   ]
   const side = setting.choice<Schema>(['json', format], aliases as Record<string, Schema>).unwrap()
   const options = z.strictObject({
-    strict_mode: setting.flag(false),
+    strict_mode: setting.flag(true),
     pretty_json: setting.flag(false),
     include_metadata: setting.flag(false),
   })
@@ -56,12 +57,16 @@ function needing(...sources: string[]) {
 function converting(settings: Common, converter: Converter): Transform {
   const { source_format: source, target_format: target } = settings
   const newNames = new Map(Object.entries(settings.field_mappings))
-  const renamed = (value: Json): Json =>
-    newNames.size > 0 && isJsonObject(value)
-      ? Object.fromEntries(
-          Object.entries(value).map(([name, item]) => [newNames.get(name) ?? name, item]),
-        )
-      : value
+  const renamed = (value: Json): Json => {
+    if (newNames.size === 0 || !isJsonObject(value)) return value
+    const fields = new Map<string, Json | undefined>()
+    for (const [name, item] of Object.entries(value)) {
+      const to = newNames.get(name) ?? name
+      if (fields.has(to)) throw new RejectedError(`field_mappings gives two fields the name ${to}`)
+      fields.set(to, item)
+    }
+    return Object.fromEntries(fields)
+  }
   const takes = (schema: Schema): boolean =>
     schema === source || schema === 'raw' || (schema === 'text' && source === 'json')
   return {
@@ -69,7 +74,8 @@ function converting(settings: Common, converter: Converter): Transform {
     apply(payload, schema) {
       if (payload === null || !takes(schema)) return payload
       if (source === 'json') return converter.encode(renamed(payloadJson(payload, schema)))
-      const value = renamed(converter.decode(payload as Uint8Array))
+      // What is not bytes has been decoded through the registry.
+      const value = renamed(payload instanceof Uint8Array ? converter.decode(payload) : payload)
       const marked = settings.conversion_options.include_metadata && isJsonObject(value)
       return marked ? { ...value, pico_source_format: source } : value
     },

@@ -62,14 +62,6 @@ export const updateFields = transformType({
   build: ({ fields }) => assigning(fields),
 })
 
-export const deleteFields = transformType({
-  settings: transformSettings({ fields: z.array(z.string()) }),
-  build: ({ fields }) =>
-    onObjects((object) =>
-      Object.fromEntries(Object.entries(object).filter(([key]) => !fields.includes(key))),
-    ),
-})
-
 export const unwrapEnvelope = transformType({
   settings: transformSettings({ field: setting.text() }),
   build: ({ field }) =>

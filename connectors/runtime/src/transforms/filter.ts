@@ -1,6 +1,7 @@
 import { isJsonNumber, isJsonObject, type Json, setting, z } from '@picomq/connector-sdk'
 import { regexSchema } from '../topics/names.js'
-import { jsonValue, onObjects, transformSettings, transformType } from './transform.js'
+import { redacting } from './redact.js'
+import { jsonValue, transformSettings, transformType } from './transform.js'
 
 type Test = (value: Json | undefined) => boolean
 
@@ -106,6 +107,10 @@ export const filterFields = transformType({
       )
     const stays = ([key, value]: [string, Json | undefined]): boolean =>
       keep_fields.includes(key) || matches(key, value) === include_matching
-    return onObjects((object) => Object.fromEntries(Object.entries(object).filter(stays)))
+    const filtered = (value: Json): Json => {
+      if (Array.isArray(value)) return value.map(filtered)
+      return isJsonObject(value) ? Object.fromEntries(Object.entries(value).filter(stays)) : value
+    }
+    return redacting(filtered)
   },
 })

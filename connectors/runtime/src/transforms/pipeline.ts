@@ -1,12 +1,17 @@
 import { FatalError, parseSettings } from '@picomq/connector-sdk'
 import { naming, type Table } from '../config/files.js'
 import { avroConvert, flatbufferConvert, protoConvert } from './convert.js'
-import { addFields, deleteFields, unwrapEnvelope, updateFields } from './fields.js'
+import { addFields, unwrapEnvelope, updateFields } from './fields.js'
 import { filterFields } from './filter.js'
+import { deleteFields } from './redact.js'
 import type { Transform, TransformType } from './transform.js'
 
 /** A definition's transforms, as one. */
-export type Pipeline = Transform
+export interface Pipeline extends Transform {
+  /** The steps up to the last that redacts, if any does. */
+  readonly redaction: Transform | undefined
+  readonly afterRedaction: Transform
+}
 
 const types = new Map(
   Object.entries({
@@ -42,6 +47,15 @@ export async function buildTransforms(
   for (const { name, type, settings } of parseTransforms(tables)) {
     steps.push(await naming(`transforms.${name}`, () => type.build(settings, folder)))
   }
+  const redacting = steps.findLastIndex(({ redacts }) => redacts) + 1
+  return {
+    ...chained(steps),
+    redaction: redacting > 0 ? chained(steps.slice(0, redacting)) : undefined,
+    afterRedaction: chained(steps.slice(redacting)),
+  }
+}
+
+function chained(steps: readonly Transform[]): Transform {
   return {
     schemaAfter: (schema) => steps.reduce((before, step) => step.schemaAfter(before), schema),
     apply(given, givenSchema) {

@@ -8,6 +8,8 @@ import {
 } from '@picomq/connector-sdk'
 
 export interface Transform {
+  /** It removes data, which a source's dead letters must then not hold. */
+  readonly redacts?: boolean
   schemaAfter(schema: Schema): Schema
   /** Leaves `payload` as it is, since a rejected record is stored unchanged. */
   apply(payload: Payload, schema: Schema): Payload

@@ -23,6 +23,7 @@ export const settings = z.object({
   url: setting
     .template()
     .refine(hasFixedOrigin, 'must be an http(s) URL, with placeholders only in its path and query')
+    .meta({ secret: true })
     .describe('Where to send'),
   method: setting.choice(methods).describe('The request method'),
   headers: setting

@@ -71,13 +71,18 @@ test('rejected records go unchanged to the dead-letter topic, which no pattern r
         ...place,
         own: 'h',
         pico_offset: '1',
+        pico_timestamp: expect.stringMatching(/^\d{13}$/),
         pico_error: expect.stringContaining('no thanks'),
       },
     },
     {
       body: 'not json',
       key: null,
-      headers: { ...place, pico_offset: '2', pico_error: expect.stringContaining('JSON') },
+      headers: expect.objectContaining({
+        ...place,
+        pico_offset: '2',
+        pico_error: expect.stringContaining('JSON'),
+      }),
     },
   ])
 
@@ -110,7 +115,7 @@ test('a fatal error holds that connector alone, until it is restarted', async ()
   await until(locked.payloads, [1])
 })
 
-test('latest skips only what came before the first start, and trimming is reported', async () => {
+test('latest skips only what came before the first start, and trimming stops it', async () => {
   const target = await receiver()
   await fill('/late', numbers(3))
   const runtime = await start(
@@ -121,21 +126,26 @@ test('latest skips only what came before the first start, and trimming is report
   await fill('/late', numbers(4, 3))
   await shared.pico.stream('/late').trim('5')
   await runtime.restart()
+  await untilStatus(runtime, '/sinks/late', 'error', 'offsets 3 to 4 were trimmed unread')
+  expect(target.payloads()).toEqual([])
+  await runtime.restart(
+    httpSink('late', target, { block: 'topics = ["late"]\nskip_lost_records = true' }),
+  )
   await until(target.payloads, [5, 6])
   await untilStatus(runtime, '/sinks/late', 'running', 'offsets 3 to 4 were trimmed unread')
 })
 
-test('a re-created topic is fatal unless it is allowed', async () => {
+test('a re-created topic is read from its start, unless that is forbidden', async () => {
   const target = await receiver()
   await fill('/again', numbers(3))
-  const runtime = await start(httpSink('again', target))
+  const runtime = await start(
+    httpSink('again', target, { block: 'topics = ["again"]\nallow_recreated_topics = false' }),
+  )
   await until(() => committed('again'), [3])
   await shared.pico.stream('/again').delete()
   await fill('/again', [10])
   await untilStatus(runtime, '/sinks/again', 'error', 'allow_recreated_topics')
-  await runtime.restart(
-    httpSink('again', target, { block: 'topics = ["again"]\nallow_recreated_topics = true' }),
-  )
+  await runtime.restart(httpSink('again', target))
   await until(target.payloads, [0, 1, 2, 10])
 })
 

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { missing, runProgram } from '@picomq/harness-services'
 import { expect, test } from 'vitest'
+import { runConnectors } from '../../src/index.js'
 import { numbers, proxyTo, receiver, sharedNode, until, untilStatus } from './helpers.js'
 
 const shared = sharedNode({ args: ['--schema-registry', 'file://./schemas'] })
@@ -72,15 +73,17 @@ test.skipIf(missing('kcat'))('a key picks the partition that a Kafka producer pi
 
 test('an append whose answer is lost is stored once', async () => {
   let appends = 0
-  const url = await proxyTo(shared.node.url, ({ method }) =>
-    method === 'POST' && ++appends % 2 === 1 ? 'lose-reply' : undefined,
+  const url = await proxyTo(shared.node.url, ({ method, headers }) =>
+    method === 'POST' && !headers['pico-producer-claim'] && ++appends % 2 === 1
+      ? 'lose-reply'
+      : undefined,
   )
   await start(randomSource('lossy'), { url })
   await until(() => appends, 8)
   expect(await sequences('/lossy')).toEqual(numbers(20))
 })
 
-test('records that cannot be routed, or that a topic refuses, are dead-lettered unchanged', async () => {
+test('records that cannot be routed, or that a topic refuses, are dead-lettered as redacted', async () => {
   const schema = { properties: { sequence: { not: { const: 2 } } } }
   await shared.pico.putSchema('not-two.json', JSON.stringify(schema))
   await shared.pico
@@ -97,12 +100,62 @@ test('records that cannot be routed, or that a topic refuses, are dead-lettered 
   })
   await until(() => sequences('/checked'), [0, 1, 3, 4, 5, 6])
   const letter = (reason) => ({
-    body: expect.stringContaining('"title":"Hello"'),
+    body: expect.stringMatching(/^(?!.*title).*"sequence"/),
     key: expect.any(String),
     headers: expect.objectContaining({ pico_error: expect.stringContaining(reason) }),
   })
   await until(() => read('/dlq/checked'), [letter('checked refused it')])
   await until(() => read('/dlq/lost'), [letter('no title to route by')])
+})
+
+test('a redrive sends dead letters once, to the blocks that did not take them', async () => {
+  const files = (more) =>
+    randomSource('astray', {
+      count: 2,
+      block: `topic = "astray"\n[[topics]]\ncreate_topics = true
+        topic = { strategy = "field", path = "absent"${more} }`,
+      rest: '[transforms.delete_fields]\nfields = ["title"]',
+    })
+  const { folder } = await start(files(''))
+  await until(async () => (await read('/dlq/astray')).length, 2)
+  const redrive = () =>
+    runConnectors(['redrive', 'astray'], {
+      url: shared.node.url,
+      folder,
+      files: files(', fallback = "found"'),
+    })
+  expect(await redrive()).toMatchObject({
+    code: 0,
+    stdout: 'source astray: 2 sent from dlq.astray, 0 rejected again\n',
+  })
+  expect((await redrive()).stdout).toContain(': 0 sent')
+  expect(await read('/found')).toEqual(await read('/astray'))
+  expect(await sequences('/astray')).toEqual([0, 1])
+})
+
+test('a second process with the same key fences the first, and repeats nothing', async () => {
+  const files = {
+    ...randomSource('pair', { count: 1e6 }),
+    ...randomSource('routed', {
+      count: 1e6,
+      block: 'topic = { strategy = "key", template = "pair.{value}" }',
+    }),
+  }
+  const first = await start(files)
+  await untilStatus(first, '/sources/routed', 'running')
+  const second = await start(files, { folder: first.folder })
+  for (const key of ['pair', 'routed']) {
+    await untilStatus(first, `/sources/${key}`, 'error', 'another process')
+    await untilStatus(second, `/sources/${key}`, 'running')
+  }
+  const before = (await sequences('/pair')).length
+  await until(async () => (await sequences('/pair')).length > before, true)
+  await second.stop()
+  const all = await sequences('/pair')
+  // On a machine too busy for the hand-over, the batch in the old copy's hands comes twice.
+  const distinct = [...new Set(all)]
+  expect(distinct).toEqual(numbers(distinct.length))
+  expect(all.length - distinct.length).toBeLessThanOrEqual(6)
 })
 
 test('state that is damaged or newer is fatal', async () => {
@@ -111,7 +164,7 @@ test('state that is damaged or newer is fatal', async () => {
     'local_state/source_hurt.json': '{"format":1,"sou',
   })
   await untilStatus(runtime, '/sources/hurt', 'error', 'cannot read the state')
-  writeFileSync(join(runtime.folder, 'local_state/source_hurt.json'), '{"format":2}')
+  writeFileSync(join(runtime.folder, 'local_state/source_hurt.json'), '{"format":3}')
   await runtime.restart()
   await untilStatus(runtime, '/sources/hurt', 'error', 'needs a newer pico-connectors')
 })

@@ -32,7 +32,13 @@ export const picoDialect: Dialect = {
     }
   },
 
-  readQuery: (from, { count, bytes }) => ({ seq: seqOf(from), count, bytes, format: 'binary' }),
+  readQuery: (from, { count, bytes, keepAlive }) => ({
+    seq: seqOf(from),
+    count,
+    bytes,
+    format: 'binary',
+    keep_alive: keepAlive === false ? 'false' : undefined,
+  }),
   eventQuery: (from) => ({ seq: seqOf(from) }),
   pageRecords: (body) => decodeReadBinary(body).map(streamRecordOf),
   eventRecords: (data) => decodeReadJson(data).map(streamRecordOf),

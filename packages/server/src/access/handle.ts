@@ -28,13 +28,14 @@ export const rightsFor: Record<keyof PartitionFor, readonly TopicOperation[]> = 
 
 /** One caller's hold on a partition. It does only what the rights checked at its opening allow. */
 export class Handle implements PartitionReader, PartitionWriter, PartitionTrimmer {
-  readonly identity: symbol
+  identity: symbol
   readonly index: number
   readonly epoch: number
   readonly #partition: Partition
   readonly #rights: readonly TopicOperation[]
   readonly #grant: Grant
   readonly #admission: Admission
+  #passive = false
 
   constructor(
     partition: Partition,
@@ -68,12 +69,18 @@ export class Handle implements PartitionReader, PartitionWriter, PartitionTrimme
   }
 
   read(request: ReadRequest): Promise<Page> {
-    return this.#refusal('read') ?? this.#partition.read(request)
+    return this.#refusal('read') ?? this.#partition.read(request, this.#passive)
   }
 
   follow(listener: () => void): () => void {
     if (!this.#rights.includes('read')) throw this.#notOpenedTo('read')
-    return this.#partition.follow(listener)
+    return this.#partition.follow(listener, this.#passive)
+  }
+
+  makePassive(): void {
+    if (this.#partition.topic.ttlMs === null) return
+    this.#passive = true
+    this.identity = this.#partition.passiveIdentity
   }
 
   admit(bytes: number | undefined): Promise<void> | undefined {

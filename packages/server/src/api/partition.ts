@@ -95,6 +95,8 @@ export interface PartitionReader extends PartitionHandle {
    * until the returned function is called.
    */
   follow(listener: () => void): () => void
+  /** From now on, what this handle reads or follows does not keep the topic from expiring. */
+  makePassive(): void
 }
 
 export interface PartitionWriter extends PartitionHandle {

@@ -5,7 +5,9 @@ import type { Creation } from '../topics/creation.js'
 import { undefinedIfMissing } from '../topics/lookup.js'
 import type { Topics } from '../topics/topics.js'
 
-export type HiddenStream = PartitionReader & Pick<PartitionWriter, 'append'> & PartitionTrimmer
+export type HiddenStream = Omit<PartitionReader, 'makePassive'> &
+  Pick<PartitionWriter, 'append'> &
+  PartitionTrimmer
 
 /** The node's own topics. Their names start with `/_`, so no client can name one. */
 export class HiddenStreams {

@@ -45,6 +45,9 @@ export class Partition {
   readonly #appender: Appender
   readonly #json: boolean
   #followers: Set<() => void> | undefined
+  /** How many of them keep the topic from expiring. */
+  #activeFollowers = 0
+  #passiveIdentity: symbol | undefined
   /** The last append that waits for slow checks. Later ones queue behind it, to keep their order. */
   #lastChecked: Promise<unknown> | undefined
   #trims = 0
@@ -84,7 +87,7 @@ export class Partition {
 
   /** The last read or write. A live reader counts for as long as it stays. */
   get activeAtMs(): number {
-    return this.#followers ? this.#host.clock.now() : this.#activeAtMs
+    return this.#activeFollowers > 0 ? this.#host.clock.now() : this.#activeAtMs
   }
 
   get activity(): Activity {
@@ -123,8 +126,8 @@ export class Partition {
     return this.#appender.append(request)
   }
 
-  async read({ offset: asked, maxBytes }: ReadRequest): Promise<Page> {
-    this.#activeAtMs = this.#host.clock.now()
+  async read({ offset: asked, maxBytes }: ReadRequest, passive = false): Promise<Page> {
+    if (!passive) this.#activeAtMs = this.#host.clock.now()
     const status = await this.status()
     const named = { start: status.startOffset, end: status.endOffset }
     const offset = typeof asked === 'number' ? asked : named[asked]
@@ -134,7 +137,7 @@ export class Partition {
       return { ...this.snapshot, offset, batches }
     } catch (error) {
       await this.#explain(error)
-      if (asked === 'start') return this.read({ offset: asked, maxBytes })
+      if (asked === 'start') return this.read({ offset: asked, maxBytes }, passive)
       this.#requireRetained(offset, this.snapshot)
       throw error
     }
@@ -152,13 +155,22 @@ export class Partition {
     }
   }
 
-  follow(listener: () => void): () => void {
+  /** Passive readers share no subscription with the others. */
+  get passiveIdentity(): symbol {
+    this.#passiveIdentity ??= Symbol()
+    return this.#passiveIdentity
+  }
+
+  follow(listener: () => void, passive = false): () => void {
+    if (!passive) this.#activeFollowers++
     this.#followers ??= new Set()
     this.#followers.add(listener)
     return () => {
       if (!this.#followers?.delete(listener)) return
-      this.#activeAtMs = this.#host.clock.now()
       if (this.#followers.size === 0) this.#followers = undefined
+      if (passive) return
+      this.#activeFollowers--
+      this.#activeAtMs = this.#host.clock.now()
     }
   }
 

@@ -13,7 +13,7 @@ function scalarOf(
   path: string,
 ): number | bigint {
   if (bool) return Number(values.booleanOf(value, path))
-  if (access.startsWith('Float')) return values.floatOf(value, path)
+  if (access.startsWith('Float')) return values.floatOf(value, path, 8 * size)
   if (symbols && typeof value === 'string' && !symbols.has(value)) {
     values.misfit(path, `one of ${[...symbols.keys()].join(', ')}`)
   }

@@ -23,7 +23,9 @@ export async function read(exchange: Exchange, { reads }: Services): Promise<voi
   const maxRecords = exchange.numberQuery('count', { min: 1 })
   const maxBytes = Math.min(exchange.numberQuery('bytes', { min: 1 }) ?? bytesDefault, bytesMax)
   if (live === 'sse' && format !== 'json') throw badValue('?format=', format, 'json with live=sse')
+  const keepAlive = oneOf('?keep_alive=', exchange.query('keep_alive') ?? 'true', ['true', 'false'])
   const reader = await openPartition(exchange, 'read')
+  if (keepAlive === 'false') reader.makePassive()
 
   const headers = (span: Span): ResponseHeaders => ({
     [picoHeaders.nextSeq]: span.nextOffset,

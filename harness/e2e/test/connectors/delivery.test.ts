@@ -1,0 +1,190 @@
+// A record arrives as it was, or is dead-lettered with its reason, or the sink stops.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { runConnectors } from '../../src/index.js'
+import { call, httpSink, numbers, receiver, sharedNode, until, untilStatus } from './helpers.js'
+
+const shared = sharedNode()
+const { fill, read, committed, start } = shared
+const exists = async (topic) => (await shared.pico.list({ prefix: topic })).items.length > 0
+
+test('a pattern selects topics that Kafka cannot name', async () => {
+  const target = await receiver()
+  const names = ['/u/ann@example.com/chat', '/u/auth0|123/chat', '/u/東京', '/u/a b?c#d%20']
+  await Promise.all(names.map((name, n) => fill(name, [n])))
+  await start(httpSink('any', target, { block: 'pattern = "u\\\\."' }))
+  await until(() => target.payloads().sort(), numbers(4))
+  await until(() => committed('any'), [1, 1, 1, 1])
+})
+
+test('a sink keeps alive the topics that it has not delivered, and no other', async () => {
+  const [down, locked, up] = await Promise.all(
+    [503, 401, 200].map((status) => receiver(() => status)),
+  )
+  const runtime = await start({
+    ...httpSink('down', down),
+    ...httpSink('locked', locked),
+    ...httpSink('up', up),
+  })
+  await untilStatus(runtime, '/sinks/up', 'running')
+  // The delivered one comes last, so the others would have expired by the time that it has.
+  for (const [name, ttlSeconds] of [
+    ['/down', 6],
+    ['/locked', 6],
+    ['/up', 7],
+  ]) {
+    await shared.pico.stream(name).create({ ttlSeconds })
+    await shared.pico.stream(name).append(numbers(2500).map(String))
+  }
+  await until(() => up.payloads().length, 2500)
+  await until(() => exists('/up'), false)
+  down.answer = locked.answer = () => 200
+  await call(runtime, 'POST', '/sinks/locked/restart')
+  await until(() => [down, locked].map((each) => each.payloads().length), [2500, 2500])
+  expect((await call(runtime, 'GET', '/sinks/up')).body.status).toBe('running')
+})
+
+test('what is trimmed or deleted unread stops the sink, once it has written what it holds', async () => {
+  const [trimmed, deleted] = [await receiver(() => 503), await receiver(() => 503)]
+  await Promise.all([fill('/trimmed', numbers(10)), fill('/deleted', numbers(10))])
+  const block = (name) => `topics = ["${name}"]\nbatch_length = 2`
+  const runtime = await start({
+    ...httpSink('trimmed', trimmed, { block: block('trimmed') }),
+    ...httpSink('deleted', deleted, { block: block('deleted') }),
+  })
+  const consumed = async () =>
+    (await call(runtime, 'GET', '/stats')).body.connectors.map((each) => each.consumed)
+  await until(consumed, [4, 4])
+  await shared.pico.stream('/trimmed').trim('8')
+  await shared.pico.stream('/deleted').delete()
+  trimmed.answer = deleted.answer = () => 200
+  await untilStatus(runtime, '/sinks/trimmed', 'error', 'offsets 4 to 7 were trimmed unread')
+  await untilStatus(runtime, '/sinks/deleted', 'error', 'deleted before all of it was read')
+  expect([trimmed.payloads(), deleted.payloads()]).toEqual([numbers(4), numbers(4)])
+})
+
+test('records that are trimmed before the first commit are missed too', async () => {
+  const target = await receiver()
+  await fill('/early', [])
+  const runtime = await start(httpSink('early', target))
+  await untilStatus(runtime, '/sinks/early', 'running')
+  await runtime.stop()
+  await fill('/early', numbers(3))
+  await shared.pico.stream('/early').trim('2')
+  await runtime.restart()
+  await untilStatus(runtime, '/sinks/early', 'error', 'offsets 0 to 1 were trimmed unread')
+})
+
+test('a target that refuses everything stops the sink, and a redrive sends its dead letters', async () => {
+  const target = await receiver(({ url }) => [400, `API key not valid for ${url}`])
+  await fill('/refused', [
+    { body: '0', key: 'k', headers: { own: 'h' } },
+    'not json',
+    ...numbers(59, 1),
+  ])
+  const hook = { url: `${target.url}/hooks/T0/\${HOOK}?sig=opensesame` }
+  const files = httpSink('refused', hook, { block: 'topics = ["refused"]\nbatch_length = 20' })
+  const env = { HOOK: 'xoxb-secret' }
+  const runtime = await start(files, { env })
+  await untilStatus(runtime, '/sinks/refused', 'error', '59 records in a row were rejected')
+  expect(await committed('refused')).toEqual([40])
+  expect(target.requests[0].url).toBe('/hooks/T0/xoxb-secret?sig=opensesame')
+  const shown = await Promise.all(
+    ['', '/configs'].map((path) => call(runtime, 'GET', `/sinks/refused${path}`)),
+  )
+  const everywhere = JSON.stringify([shown, await read('/dlq/refused'), runtime.program.stderr()])
+  expect(everywhere).not.toMatch(/xoxb|opensesame|hooks\/T0/)
+
+  target.answer = () => 200
+  const redrive = (key) =>
+    runConnectors(['redrive', key], { url: shared.node.url, folder: runtime.folder, env })
+  expect(await redrive('refused')).toMatchObject({
+    code: 1,
+    stdout: 'sink refused: 39 sent from dlq.refused, 1 rejected again\n',
+  })
+  expect(target.entries()[0]).toEqual(JSON.parse(target.requests[0].body)[0])
+  expect((await redrive('refused')).stdout).toContain(': 0 sent')
+  expect(await redrive('absent')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('there are: refused'),
+  })
+  await call(runtime, 'POST', '/sinks/refused/restart')
+  await until(target.payloads, numbers(60))
+})
+
+test("a registry serializer's prefix is resolved, beside bare values", async () => {
+  const register = async (subject, json) =>
+    (await shared.pico.request('POST', `/_registry/subjects/${subject}/versions`, { json })).id
+  const record = (name, ...fields) =>
+    JSON.stringify({ type: 'record', name, fields: fields.map(([name, type]) => ({ name, type })) })
+  await register('inner', { schema: record('Inner', ['s', 'string']) })
+  const ids = {
+    avro: await register('outer', {
+      schema: record('Outer', ['n', 'long'], ['inner', 'Inner']),
+      references: [{ name: 'Inner', subject: 'inner', version: 1 }],
+    }),
+    proto: await register('message', {
+      schemaType: 'PROTOBUF',
+      schema: 'syntax = "proto3"; package p; message A {} message B { int64 n = 1; }',
+    }),
+    json: await register('any', { schemaType: 'JSON', schema: '{}' }),
+  }
+  const framed = (id, ...bytes) => ({ body: new Uint8Array([0, 0, 0, 0, id, ...bytes]) })
+  const zeros = record('Zeros', ...[...'abcde'].map((name) => [name, 'int']))
+  const prefixed = framed(ids.avro, 2, 2, 120)
+  await fill('/own', [prefixed, framed(ids.avro), framed(100), framed(100, 2)])
+  await fill('/avro', [prefixed])
+  await fill('/proto', [framed(ids.proto, 2, 2, 8, 7)])
+  await fill('/json', [framed(ids.json, 55)])
+  const targets = {}
+  const files = {}
+  for (const key of ['own', 'avro', 'proto', 'json']) {
+    targets[key] = await receiver()
+    const schema = key === 'own' ? `"avro"\navro_schema_json = '${zeros}'` : `"${key}"`
+    Object.assign(
+      files,
+      httpSink(key, targets[key], { block: `topics = ["${key}"]\nschema = ${schema}` }),
+    )
+  }
+  await start(files)
+  const outer = { n: 1, inner: { s: 'x' } }
+  await until(targets.own.payloads, [
+    outer,
+    expect.objectContaining({ a: 0 }),
+    expect.objectContaining({ e: 50 }),
+  ])
+  await until(targets.avro.payloads, [outer])
+  await until(targets.proto.payloads, [{ n: 7 }])
+  await until(targets.json.payloads, [7])
+  await until(
+    async () => (await read('/dlq/own')).map(({ headers }) => headers.pico_error),
+    [expect.stringContaining('schema 100, which the registry lacks')],
+  )
+})
+
+test('records that a state of format 1 may have written keep their old ids', async () => {
+  const sdk = new URL('../../../../connectors/sdk/dist/index.js', import.meta.url)
+  await fill('/old', numbers(5))
+  const { id } = await shared.pico.stream('/old').head()
+  await shared.pico
+    .group('picomq-connect-sink-old')
+    .commit([{ topic: '/old', partition: 0, position: '1' }])
+  const runtime = await start({
+    'local_state/sink_old.json': JSON.stringify({ format: 1, topics: { '/old': id }, batches: {} }),
+    'connectors/old.toml': `type = "sink"
+      key = "old"
+      path = "./ids.mjs"
+      topics = [{ topics = ["old"], batch_length = 2 }]`,
+    'connectors/ids.mjs': `import { defineSink, recordId, z } from '${sdk}'
+      const write = async (batch) => batch.records.forEach((each) => console.log(recordId(batch, each)))
+      export default defineSink({ settings: z.object({}), open: () => ({ write, close() {} }) })`,
+  })
+  const fresh = (offset) => expect.stringMatching(new RegExp(`^${id}:0:${offset}:\\d{13}$`))
+  await until(
+    () => runtime.program.stdout().trim().split('\n'),
+    ['old:0:1', 'old:0:2', fresh(3), fresh(4)],
+  )
+  const state = JSON.parse(readFileSync(join(runtime.folder, 'local_state/sink_old.json'), 'utf8'))
+  expect(state).toMatchObject({ format: 2, legacy: { ends: { [`${id}-0`]: 3 } } })
+})
