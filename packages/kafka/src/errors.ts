@@ -73,6 +73,14 @@ export const about = {
     outcome_unknown: 'LEADER_NOT_AVAILABLE',
   },
   group,
+  // Java's consumer up to 3.8 throws from `poll` if an OffsetFetch finds the coordinator not available.
+  offsets: {
+    ...group,
+    not_found: 'COORDINATOR_LOAD_IN_PROGRESS',
+    unavailable: 'COORDINATOR_LOAD_IN_PROGRESS',
+    outcome_unknown: 'COORDINATOR_LOAD_IN_PROGRESS',
+    durability: 'COORDINATOR_LOAD_IN_PROGRESS',
+  },
   cluster: {
     ...group,
     unauthenticated: 'CLUSTER_AUTHORIZATION_FAILED',

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { type AddressInfo, createServer, type Socket } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { createServer as createTlsServer, Server as TlsServer } from 'node:tls'
 import { messageOf, silentLogger } from '@picomq/common'
 import type { Gateway } from '@picomq/server'
@@ -20,6 +21,8 @@ export interface KafkaListener {
 }
 
 const handshakeTimeoutMs = 20_000
+/** Longer than the wait of a client that has just lost its connection, before it connects again. */
+const farewellMs = 1500
 
 /** Listens for Kafka clients. If it cannot, it fails with Node's own error, such as `EADDRINUSE`. */
 export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
@@ -32,7 +35,7 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
   let closed: Promise<void> | undefined
 
   function accept(socket: Socket): void {
-    if (closed !== undefined || socket.destroyed) {
+    if (!server.listening || socket.destroyed) {
       socket.destroy()
     } else if (host === undefined) {
       track(early, socket)
@@ -70,6 +73,12 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
   ).unref()
 
   async function close(graceMs: number): Promise<void> {
+    // A client may know no other broker, if it last asked while they were down. Losing its connection
+    // makes it ask again, so the node stays a moment longer to name them.
+    if (connections.size > 0 && (host?.gateway.nodes().length ?? 0) > 1) {
+      for (const connection of connections) connection.finish()
+      await sleep(Math.min(farewellMs, graceMs))
+    }
     const done = new Promise((resolve) => server.close(resolve))
     for (const socket of early) socket.destroy()
     for (const connection of connections) connection.finish()

@@ -29,3 +29,10 @@ test('a fetch that meets the slow deletion of an expired topic is sent again', a
   const client = await node.connect()
   expect((await client.fetch('t', 0)).errorCode).toBe(errorCodes.NOT_LEADER_OR_FOLLOWER)
 })
+
+test('offsets are asked for again while the database is away', async () => {
+  const node = await stagedNode()
+  node.stage.groups.allOffsets = () => Promise.reject(new PicoError('unavailable', 'away'))
+  const answer = await (await node.connect()).send('OffsetFetch', { topics: null }, 7)
+  expect(answer.errorCode).toBe(errorCodes.COORDINATOR_LOAD_IN_PROGRESS)
+})

@@ -60,6 +60,7 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
     authRequired,
     authenticate: () => session,
     stopping: stopping.signal,
+    nodes: () => [],
   }
 
   const observe = (report) => reports.push(report)

@@ -16,7 +16,7 @@ test('a node with a long queue of commands is not taken for dead', async () => {
   const commit = (request) => delay(500).then(() => database.commit(request))
   await world.start()
   const busy = await world.start({ nodeId: 2, backend: { ...database, commit } })
-  await settled(Promise.all(times(6000, () => busy.session.nextProducerId())))
+  await settled(Promise.all(times(6000, () => busy.session.registry.clear('mode', null))))
   expect(await stateOf(world, busy)).toBe('live')
 })
 

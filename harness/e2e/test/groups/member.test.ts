@@ -85,7 +85,7 @@ test('a restart under the same instance id takes over, and fences the old member
   expect(await failure).toMatchObject({ kind: 'stale_epoch', code: 'fenced' })
 })
 
-test('a member joins again after kill -9, at its last commit', async () => {
+test('a member keeps its partitions and its last commit through kill -9', async () => {
   await pico.stream('/crash').create()
   const member = await join('crash', ['/crash'])
   // Past two snapshots.
@@ -95,11 +95,10 @@ test('a member joins again after kill -9, at its last commit', async () => {
   const before = member.assignment()
   await node.kill()
   await node.restart()
-  await eventually(() => member.assignment() !== before)
-  expect(before.signal.aborted).toBe(true)
-  expect(member.assignment().partitions).toEqual([
-    { topic: '/crash', partition: 0, position: '140' },
-  ])
+  expect(await pico.group('crash').offsets()).toMatchObject([{ position: '140' }])
+  await member.commit([{ topic: '/crash', position: '141' }])
+  expect(member.assignment()).toBe(before)
+  expect(before.signal.aborted).toBe(false)
 })
 
 test('a member that is cut off gives up its partitions, and joins again later', async () => {

@@ -9,7 +9,7 @@ describe.skipIf(missing('postgres'))('two nodes', () => {
   beforeAll(async () => {
     const postgres = await startPostgres()
     const args = ['--heartbeat-interval-sec=0.25', '--node-timeout-sec=6']
-    const cluster = await startCluster({ postgres, size: 2, args })
+    const cluster = await startCluster({ postgres, size: 2, args, relays: true })
     nodes.push(...cluster.nodes)
     for (const node of nodes) brokers.push(await RawClient.connect(node.kafkaAddress))
     for (const broker of brokers) {
@@ -61,6 +61,38 @@ describe.skipIf(missing('postgres'))('two nodes', () => {
         baseOffsetsOf(await brokers[1].fetch('moving', 0, { currentLeaderEpoch: leaderEpoch })),
       ).toEqual([0])
     })
+  })
+
+  test('a producer starts, and writes to an open stream, while the database is away', async () => {
+    await brokers[1].create('open', { assignments: on(2) })
+    await brokers[1].produce('open', batchOf('before'))
+    nodes[1].postgresRelay.cut()
+    try {
+      expect(await leadersOf(brokers[1], 'open')).toEqual([2])
+      const { producerId: id } = await brokers[1].send('InitProducerId', { transactionalId: null })
+      const batch = batchOf('during', { producer: { id, sequence: 0 } })
+      expect(await brokers[1].produce('open', batch)).toMatchObject({ errorCode: 0, baseOffset: 1 })
+    } finally {
+      nodes[1].postgresRelay.restore()
+    }
+  })
+
+  test('a node that is stopping names the other brokers, and its groups move with their members', async () => {
+    const protocols = [{ name: 'range', metadata: Buffer.alloc(0) }]
+    const join = { groupId: 'kept', protocolType: 'consumer', sessionTimeoutMs: 60_000, protocols }
+    const joined = await whenLoaded(() => brokers[0].send('JoinGroup', join, 3))
+    const member = { ...joined, groupId: 'kept' }
+    await brokers[0].send('SyncGroup', member)
+
+    const stopped = nodes[0].stop()
+    await brokers[0].closed
+    const late = await RawClient.connect(nodes[0].kafkaAddress)
+    expect((await late.send('Metadata', { topics: [] })).brokers).toMatchObject([{ nodeId: 2 }])
+    await stopped
+    await eventually(async () => (await brokers[1].send('Heartbeat', member)).errorCode === 0)
+
+    await nodes[0].restart()
+    brokers[0] = await RawClient.connect(nodes[0].kafkaAddress)
   })
 
   test('after kill -9 the other node gives retriable errors, and then all that was acknowledged', async () => {

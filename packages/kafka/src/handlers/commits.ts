@@ -133,7 +133,7 @@ async function offsetsOf(
     )
     return { groupId, topics }
   } catch (error) {
-    const { errorCode } = call.refusal(error, about.group)
+    const { errorCode } = call.refusal(error, about.offsets)
     return { groupId, errorCode, topics: eachWith(named ?? [], { errorCode, committedOffset: -1 }) }
   }
 }

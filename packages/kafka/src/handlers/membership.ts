@@ -51,8 +51,14 @@ export const joinGroup: Handler<typeof JoinGroup> = async (request, call) => {
       requireMemberId: call.version >= 4,
       signal: call.peer.signal,
     })
+    const { formerLeaderId } = joined
+    // Before version 9, a leader can only be kept from assigning by being told that it does not lead.
+    if (formerLeaderId !== undefined && call.version < 9) {
+      return { ...joined, generationId: joined.generation, leader: formerLeaderId, members: [] }
+    }
     return {
       ...joined,
+      skipAssignment: formerLeaderId !== undefined,
       generationId: joined.generation,
       leader: joined.leaderId,
       members: joined.members.map((member) => ({ ...member, groupInstanceId: member.instanceId })),
@@ -69,18 +75,25 @@ export const syncGroup: Handler<typeof SyncGroup> = (request, call) =>
     try {
       return await call.session.groups.sync(groupId, { ...request, generation, instanceId })
     } catch (error) {
-      // Clients do not retry a sync for this reason, and a group that is loading has no members.
-      const loading = error instanceof GroupError && error.code === 'loading'
-      throw loading ? new KafkaError('REBALANCE_IN_PROGRESS', error.message) : error
+      // Clients do not retry a sync for this reason.
+      throw isLoading(error) ? new KafkaError('REBALANCE_IN_PROGRESS', error.message) : error
     }
   })
 
 export const heartbeat: Handler<typeof Heartbeat> = (request, call) =>
   call.attempt(about.group, async () => {
     const { memberId, generationId: generation, groupInstanceId: instanceId } = request
-    await call.session.groups.heartbeat(request.groupId, { memberId, generation, instanceId })
+    const membership = { memberId, generation, instanceId }
+    await call.session.groups.heartbeat(request.groupId, membership).catch((error) => {
+      // As in Kafka: its session starts again once the group has been read.
+      if (!isLoading(error)) throw error
+    })
     return {}
   })
+
+function isLoading(error: unknown): error is GroupError {
+  return error instanceof GroupError && error.code === 'loading'
+}
 
 export const leaveGroup: Handler<typeof LeaveGroup> = (request, call) =>
   call.attempt(about.group, async () => {

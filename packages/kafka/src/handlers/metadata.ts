@@ -133,8 +133,11 @@ function describePartition({ partition, node, epoch }: Leader): ItemOf<TopicAnsw
   }
 }
 
+/** A node that is stopping sends its clients to the others. */
 function brokersOf({ gateway }: Call): Broker[] {
-  return gateway.nodes().flatMap((node) => brokerOf(node) ?? [])
+  const all = gateway.nodes().flatMap((node) => brokerOf(node) ?? [])
+  const others = all.filter(({ nodeId }) => nodeId !== gateway.self.nodeId)
+  return gateway.stopping.aborted && others.length > 0 ? others : all
 }
 
 function clusterRights(

@@ -24,8 +24,9 @@ export async function identifyCluster(
 }
 
 /** Gives a Kafka producer id that the cluster has never given before. */
-export function nextProducerId(tx: Transaction, _args: null): Promise<number> {
-  return tx.add('producerId', 1)
+/** Reserves `count` ids, or one, and gives the last of them. */
+export function nextProducerId(tx: Transaction, count: number | null): Promise<number> {
+  return tx.add('producerId', count ?? 1)
 }
 
 /** Accepts a database that is older than its bucket, whose newest note is at `position`. */

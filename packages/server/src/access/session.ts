@@ -1,6 +1,5 @@
 import { cellOf, type Grant, type Operation, ScopedGrant, type TopicOperation } from '@picomq/auth'
 import { PicoError, render } from '@picomq/common'
-import type { Metadata } from '@picomq/metadata'
 import type { Admin } from '../api/admin.js'
 import type { Groups } from '../api/groups.js'
 import type { NamedSchemas, Registry } from '../api/schemas.js'
@@ -15,19 +14,19 @@ import type {
   TopicChanges,
   TopicPage,
 } from '../api/topic.js'
+import type { ProducerIds } from '../cluster/producer-ids.js'
 import type { Partition } from '../partitions/partition.js'
 import { withAbsoluteSchema } from '../schemas/binding.js'
 import type { Schemas } from '../schemas/index.js'
 import type { Creation } from '../topics/creation.js'
 import type { Topics } from '../topics/topics.js'
-import { repeatable } from '../util/outcomes.js'
 import { type AdminHost, AdminSession } from './admin.js'
 import type { Admission } from './admission.js'
 import { Handle, rightsFor } from './handle.js'
 import { asSeen, authorize, listableUnder, nameAsSeen } from './names.js'
 
 export interface SessionHost {
-  readonly metadata: Pick<Metadata, 'execute'>
+  readonly producerIds: ProducerIds
   readonly topics: Topics
   readonly creation: Creation
   readonly admission: Admission
@@ -157,6 +156,6 @@ export class GrantedSession implements Session {
 
   async nextProducerId(): Promise<number> {
     this.grant.require('append')
-    return repeatable(this.#host.metadata.execute('nextProducerId', null))
+    return this.#host.producerIds.next()
   }
 }

@@ -79,6 +79,8 @@ export interface JoinResult {
   readonly protocolType: string
   readonly protocolName: string
   readonly leaderId: string
+  /** Told to a static leader that has restarted in a stable group, which must not assign again. */
+  readonly formerLeaderId?: string | undefined
   /** Empty for all but the leader. */
   readonly members: readonly {
     readonly memberId: string

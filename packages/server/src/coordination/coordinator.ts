@@ -150,6 +150,7 @@ export class Coordinator<State extends Coordinated> {
     resident.loading.then(
       () => {
         resident.state = state
+        if (this.#residents.get(id) !== resident) state.close(this.#kind.errors.moving(id))
       },
       () => this.#unload(id, resident),
     )

@@ -3,6 +3,7 @@ import { httpProtocolType, type JoinResult, type Membership } from '../api/group
 import type { Topic } from '../api/topic.js'
 import type { Coordinated } from '../coordination/coordinator.js'
 import type { HiddenStream } from '../coordination/hidden-streams.js'
+import type { Generation } from './generation.js'
 import type { GroupHost } from './host.js'
 import { lookUpEach } from './look-up.js'
 import { type Member, noBytes, rebalancing, type TopicShape } from './member.js'
@@ -19,9 +20,14 @@ export class Group implements Coordinated {
   readonly log: OffsetLog
   readonly #host: GroupHost
   readonly #nextWatchMs = new WeakMap<Member, number>()
+  #storing: Promise<void> | undefined
 
   constructor(stream: HiddenStream, host: GroupHost) {
-    this.members = new Rebalancer(host.clock, () => host.newId())
+    this.members = new Rebalancer(
+      host.clock,
+      () => host.newId(),
+      (settled) => this.#store(settled),
+    )
     this.log = new OffsetLog(stream, host)
     this.#host = host
   }
@@ -30,8 +36,16 @@ export class Group implements Coordinated {
     return this.members.idle
   }
 
-  load(): Promise<unknown> {
-    return this.log.current()
+  async load(): Promise<void> {
+    await this.log.current()
+    if (this.log.generation) this.members.resume(this.log.generation)
+  }
+
+  /** Holds an answer back until the generation that it tells of would outlive this node. */
+  async onceStored<Result>(answer: Result | Promise<Result>): Promise<Result> {
+    const result = await answer
+    await this.#storing
+    return result
   }
 
   close(error: Error): void {
@@ -56,6 +70,8 @@ export class Group implements Coordinated {
       protocolType,
       protocolName,
       leaderId: leader.id,
+      formerLeaderId:
+        member === leader && this.members.state === 'Stable' ? member.formerId : undefined,
       members,
     }
   }
@@ -99,6 +115,22 @@ export class Group implements Coordinated {
         this.#host.logger.debug("could not look up a member's topics", { error: messageOf(error) })
       })
       .finally(() => this.#nextWatchMs.set(member, nowMs + profile.topics.size * watchMsPerTopic))
+  }
+
+  #store(generation: Generation): void {
+    const storing = this.log.write({
+      protocolType: this.protocolType,
+      set: [],
+      remove: [],
+      generation,
+    })
+    this.#storing = storing
+    storing.catch(() => {
+      if (this.#storing !== storing) return
+      // Those who waited for it have been refused, and the generation that they join next is stored.
+      this.#storing = undefined
+      if (this.members.state === 'Stable') this.members.rebalance()
+    })
   }
 }
 

@@ -11,7 +11,7 @@ const memberBytesMax = 1024 * 1024
 export const rosterBytesMax = 16 * memberBytesMax
 
 const sessionTimeoutMsMin = 1000
-const sessionTimeoutMsMax = 300_000
+const sessionTimeoutMsMax = 30 * 60_000
 
 export function checkGroupId(id: string): void {
   if (id === '' || Buffer.byteLength(id) > groupIdBytesMax || /\p{Cs}/u.test(id)) {

@@ -45,13 +45,15 @@ export function memberCalls(coordinator: Coordinator<Group>, caller: Caller): Me
       const { memberId, requireMemberId, signal } = request
       const application = { memberId, profile: kafkaProfile(request), requireMemberId, signal }
       return asMember(coordinator, id, { memberId, create: memberId === '' }, (group) =>
-        group.members.join(application, (member) => group.joinResult(member)),
+        group.onceStored(group.members.join(application, (member) => group.joinResult(member))),
       )
     },
 
     async sync(name, request) {
       const id = caller.group(name, 'consume')
-      return asMember(coordinator, id, request, ({ members }) => members.sync(request))
+      return asMember(coordinator, id, request, (group) =>
+        group.onceStored(group.members.sync(request)),
+      )
     },
 
     async subscribe(name, request) {
@@ -60,7 +62,7 @@ export function memberCalls(coordinator: Coordinator<Group>, caller: Caller): Me
       const profile = httpProfile(request, await shapesOf(caller, request.topics))
       const application = { memberId, profile, requireMemberId: false, signal }
       return asMember(coordinator, id, { memberId, create: memberId === '' }, (group) =>
-        group.members.join(application, (member) => assignmentOf(group, member)),
+        group.onceStored(group.members.join(application, (member) => assignmentOf(group, member))),
       )
     },
 

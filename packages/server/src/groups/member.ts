@@ -34,6 +34,8 @@ interface Waiter {
 export class Member {
   readonly id: string
   profile: Profile
+  /** The id that a static member had before it restarted. */
+  formerId: string | undefined
   /** What a Kafka leader gave it. */
   assignment: Buffer = noBytes
   /** What the coordinator gave an HTTP member. */

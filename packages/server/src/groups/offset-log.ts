@@ -1,5 +1,6 @@
 import type { HiddenStream } from '../coordination/hidden-streams.js'
 import { type LoggedState, StateLog } from '../coordination/state-log.js'
+import type { Generation } from './generation.js'
 import type { GroupHost } from './host.js'
 import { partitionsMax } from './limits.js'
 import { lookUpEach } from './look-up.js'
@@ -14,11 +15,12 @@ import {
 
 const pruneIntervalMs = 1000
 
-/** One group's committed offsets. */
+/** One group's committed offsets, and its last settled generation. */
 export class OffsetLog implements LoggedState<OffsetChange> {
   readonly encode = encodeChange
   readonly decode = decodeChange
   protocolType = ''
+  generation: Generation | undefined
   readonly #log: StateLog<OffsetChange>
   readonly #host: GroupHost
   readonly #offsets = new Map<string, StoredOffset>()
@@ -56,7 +58,8 @@ export class OffsetLog implements LoggedState<OffsetChange> {
     for (const key of change.remove) this.#claimed.delete(keyOf(key))
   }
 
-  apply({ protocolType, set, remove }: OffsetChange): void {
+  apply({ protocolType, set, remove, generation }: OffsetChange): void {
+    this.generation = generation ?? this.generation
     this.protocolType = protocolType || this.protocolType
     for (const offset of set) {
       this.#offsets.set(keyOf(offset), offset)
@@ -81,7 +84,8 @@ export class OffsetLog implements LoggedState<OffsetChange> {
       for (const offset of this.#offsets.values()) {
         if (topics.has(offset.topicId) && !topics.get(offset.topicId)) this.#forget(offset)
       }
-      return { protocolType: this.protocolType, set: [...this.#offsets.values()], remove: [] }
+      const { protocolType, generation } = this
+      return { protocolType, generation, set: [...this.#offsets.values()], remove: [] }
     }
   }
 }

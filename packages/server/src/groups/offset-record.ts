@@ -1,12 +1,18 @@
 import { PicoError } from '@picomq/common'
 import type { RecordInput } from '@picomq/protocol'
+import {
+  decodeGeneration,
+  encodeGeneration,
+  type Generation,
+  type StoredGeneration,
+} from './generation.js'
 
 // A record of a group's stream is JSON, and changes the group's offsets:
-//   {"version": 1, "protocolType": "consumer",
+//   {"version": 2, "protocolType": "consumer",
 //    "set": [[topicId, partition, offset, leaderEpoch, metadata]], "remove": [[topicId, partition]]}
-// A snapshot is a record that sets them all.
+// A snapshot is a record that sets them all. Since version 2, a record may also hold a "generation".
 
-const version = 1
+const version = 2
 
 /** By id, so that a topic that is created again starts with no offsets. */
 export interface OffsetKey {
@@ -25,6 +31,7 @@ export interface OffsetChange {
   readonly protocolType: string
   readonly set: readonly StoredOffset[]
   readonly remove: readonly OffsetKey[]
+  readonly generation?: Generation | undefined
 }
 
 interface Stored {
@@ -32,21 +39,23 @@ interface Stored {
   readonly protocolType: string
   readonly set: readonly [string, number, number, number, string][]
   readonly remove: readonly [string, number][]
+  readonly generation?: StoredGeneration | undefined
 }
 
-export function encodeChange({ protocolType, set, remove }: OffsetChange): RecordInput {
+export function encodeChange({ protocolType, set, remove, generation }: OffsetChange): RecordInput {
   const stored: Stored = {
     version,
     protocolType,
     set: set.map((it) => [it.topicId, it.partition, it.offset, it.leaderEpoch, it.metadata]),
     remove: remove.map((it) => [it.topicId, it.partition]),
+    generation: generation && encodeGeneration(generation),
   }
   return { key: null, headers: [], body: Buffer.from(JSON.stringify(stored)) }
 }
 
 export function decodeChange({ body }: RecordInput): OffsetChange {
   const stored = JSON.parse(new TextDecoder().decode(body ?? undefined)) as Stored
-  if (stored.version !== version) {
+  if (!(stored.version <= version)) {
     throw new PicoError(
       'durability',
       `a group's offsets are stored in format ${stored.version}, and this release reads format ${version}: upgrade the node`,
@@ -62,6 +71,7 @@ export function decodeChange({ body }: RecordInput): OffsetChange {
       metadata,
     })),
     remove: stored.remove.map(([topicId, partition]) => ({ topicId, partition })),
+    generation: stored.generation && decodeGeneration(stored.generation),
   }
 }
 

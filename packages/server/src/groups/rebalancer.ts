@@ -9,7 +9,8 @@ import {
   type SyncResult,
 } from '../api/groups.js'
 import { assignEvenly } from './assign.js'
-import { membersMax } from './limits.js'
+import type { Generation } from './generation.js'
+import { membersMax, rosterBytesMax } from './limits.js'
 import {
   fencedInstance,
   Member,
@@ -28,7 +29,7 @@ export interface Application {
   readonly signal: AbortSignal | undefined
 }
 
-/** Takes one group's members from generation to generation. Nothing here is stored. */
+/** Takes one group's members from generation to generation. */
 export class Rebalancer {
   readonly roster = new Roster()
   state: GroupState = 'Empty'
@@ -39,15 +40,31 @@ export class Rebalancer {
   memberIds: readonly string[] = []
   readonly #clock: Clock
   readonly #newId: () => string
+  readonly #onSettled: (generation: Generation) => void
   /** Ids given out with `member_id_required`, each with a function that cancels its expiry. */
   readonly #promisedIds = new Map<string, () => void>()
   /** Those that the next generation still waits for. */
   #awaited = new Set<Member>()
   #cancelDeadline: (() => void) | undefined
 
-  constructor(clock: Clock, newId: () => string) {
+  constructor(clock: Clock, newId: () => string, onSettled: (generation: Generation) => void) {
     this.#clock = clock
     this.#newId = newId
+    this.#onSettled = onSettled
+  }
+
+  /** Carries on where the last coordinator stopped. Each member's session starts afresh. */
+  resume({ number, protocolName, members }: Generation): void {
+    this.generation = number
+    this.protocolName = protocolName
+    this.memberIds = members.map(({ id }) => id)
+    for (const { id, profile, assignment, partitions } of members) {
+      const member = Object.assign(this.#newMember(id, profile), { assignment, partitions })
+      this.roster.add(member)
+      this.protocolType = profile.protocolType
+      this.state = 'Stable'
+      member.touch()
+    }
   }
 
   get idle(): boolean {
@@ -64,6 +81,8 @@ export class Rebalancer {
     this.protocolType = profile.protocolType
     if (settled) {
       member.touch()
+      // A static member has come back under a new id.
+      if (memberId === '') this.#reportSettled()
       return result(member)
     }
 
@@ -96,13 +115,18 @@ export class Rebalancer {
     const result = (): SyncResult => ({ protocolType, protocolName, assignment: member.assignment })
     if (this.state === 'Stable') return result()
 
+    if (
+      request.assignments.reduce((sum, each) => sum + each.assignment.length, 0) > rosterBytesMax
+    ) {
+      throw groupFull()
+    }
     const synced = member.wait(result)
     if (member === this.roster.oldest) {
       const given = new Map(request.assignments.map((each) => [each.memberId, each.assignment]))
       for (const each of this.roster.all()) {
         each.assignment = Buffer.from(given.get(each.id) ?? noBytes)
       }
-      this.#enter('Stable')
+      this.#settle('Stable')
     }
     return synced
   }
@@ -175,16 +199,23 @@ export class Rebalancer {
       memberId || `${(instanceId ?? profile.clientId).slice(0, 64) || 'member'}-${this.#newId()}`
     if (!this.#forgetPromise(id) && application.requireMemberId && !instanceId)
       this.#promise(id, profile)
-    const member: Member = new Member(id, profile, this.#clock, () => this.#expel(member))
+    const member = this.#newMember(id, profile)
     if (before) {
       this.#drop(before, fencedInstance(instanceId))
+      member.formerId = before.id
       member.assignment = before.assignment
       member.partitions = before.partitions
       this.memberIds = this.memberIds.map((each) => (each === before.id ? id : each))
     }
     this.roster.add(member)
+    if (before && leads) this.roster.promote(member)
     const restarted = before !== undefined && sameInterests(before.profile, profile)
-    return { member, settled: restarted && this.state === 'Stable' && !leads }
+    return { member, settled: restarted && this.state === 'Stable' }
+  }
+
+  #newMember(id: string, profile: Profile): Member {
+    const member: Member = new Member(id, profile, this.#clock, () => this.#expel(member))
+    return member
   }
 
   #promise(id: string, { sessionTimeoutMs }: Profile): never {
@@ -219,7 +250,7 @@ export class Rebalancer {
     this.generation++
     this.memberIds = members.map(({ id }) => id)
     this.protocolName = members.length > 0 ? this.roster.vote() : ''
-    if (members.length === 0) this.#enter('Empty')
+    if (members.length === 0) this.#settle('Empty')
     else if (this.protocolType !== httpProtocolType) this.#enter('CompletingRebalance')
     else {
       const shares = assignEvenly(
@@ -228,8 +259,20 @@ export class Rebalancer {
       members.forEach((member, index) => {
         member.partitions = shares[index] ?? []
       })
-      this.#enter('Stable')
+      this.#settle('Stable')
     }
+  }
+
+  #settle(state: 'Stable' | 'Empty'): void {
+    this.#reportSettled()
+    this.#enter(state)
+  }
+
+  #reportSettled(): void {
+    const members = this.roster
+      .all()
+      .map(({ id, profile, assignment, partitions }) => ({ id, profile, assignment, partitions }))
+    this.#onSettled({ number: this.generation, protocolName: this.protocolName, members })
   }
 
   /** Every wait is for the next state, so it ends here. Both unsettled states have a deadline. */

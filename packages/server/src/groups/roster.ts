@@ -70,6 +70,13 @@ export class Roster {
     this.#count(member, 1)
   }
 
+  /** Makes it the oldest, and so the leader. */
+  promote(member: Member): void {
+    const all = [member, ...this.#members.values()]
+    this.#members.clear()
+    for (const each of all) this.#members.set(each.id, each)
+  }
+
   update(member: Member, profile: Profile): void {
     this.#count(member, -1)
     member.profile = profile

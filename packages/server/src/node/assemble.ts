@@ -2,6 +2,7 @@ import { Metadata, readCounter } from '@picomq/metadata'
 import { Engine } from '@picomq/s3stream'
 import { Admission } from '../access/admission.js'
 import { GrantedSession } from '../access/session.js'
+import { ProducerIds } from '../cluster/producer-ids.js'
 import { Recalls } from '../cluster/recalls.js'
 import { Takeovers } from '../cluster/takeovers.js'
 import { addressOf, ClusterView } from '../cluster/view.js'
@@ -92,13 +93,14 @@ async function assemble(
       nodeId,
       streams: new HiddenStreams(cluster, topics, creation),
       topicNamed: (name) => topics.get(name).catch(undefinedIfMissing),
-      topicWithId: async (id) => open.of(id)[0]?.topic ?? topics.byId(id).catch(undefinedIfMissing),
+      topicWithId: (id) => topics.byId(id).catch(undefinedIfMissing),
     },
     options.groupsMax,
   )
   const admin = { metadata, cluster, topics, open, clusterName, storageId }
+  const producerIds = new ProducerIds(metadata)
   const sessions = {
-    metadata,
+    producerIds,
     topics,
     creation,
     admission,
@@ -127,6 +129,7 @@ async function assemble(
   }
   await bucket.notePosition()
   await takeovers.atStart(metadata)
+  if (self.kafkaAddress !== null) await producerIds.reserve()
 
   const every = (name: string, round: () => Promise<void>): void =>
     void runPeriodically({ clock, logger, signal }, name, housekeepingPauseMs, round)

@@ -1,5 +1,5 @@
 import { type Clock, named, PicoError } from '@picomq/common'
-import { holds, type Metadata, ownersOf, type TopicRow, toAnyone } from '@picomq/metadata'
+import { type Metadata, type TopicRow, toAnyone } from '@picomq/metadata'
 import type { SchemaChecks } from '../api/schema-checks.js'
 import type { Leader, Placement, TopicChanges, TopicPage } from '../api/topic.js'
 import { addressOf, type ClusterView } from '../cluster/view.js'
@@ -7,10 +7,13 @@ import type { Ownership } from '../partitions/ownership.js'
 import type { Partition } from '../partitions/partition.js'
 import { committing, outcomeUnknown } from '../util/outcomes.js'
 import { until, withDeadline } from '../util/waiting.js'
+import { leadersOf } from './leaders.js'
 import { type Listing, listTopics } from './listing.js'
 import { requireLiveTopic } from './lookup.js'
 import { letGoTimeoutMs, type Removal } from './removal.js'
 import { given, requireSaneSettings } from './settings.js'
+
+const leadersWaitMs = 500
 
 export interface TopicsHost {
   readonly clock: Clock
@@ -45,7 +48,9 @@ export class Topics {
   }
 
   async byId(id: string): Promise<TopicRow> {
-    const topic = await this.#host.metadata.read(({ topics }) => topics.find({ id }))
+    const topic =
+      this.#host.ownership.open.of(id)[0]?.topic ??
+      (await this.#host.metadata.read(({ topics }) => topics.find({ id })))
     if (topic?.state === 'live' && !(await this.#host.removal.expire(topic))) return topic
     throw new PicoError('not_found', `there is no topic with the id ${id}`)
   }
@@ -126,19 +131,19 @@ export class Topics {
   }
 
   async leaders(name: string): Promise<Leader[]> {
-    const { metadata, cluster } = this.#host
-    const { id: topicId } = await this.get(name)
-    return metadata.read(async (tables) => {
-      const streams = await tables.streams.skim({ topicId }, { orderBy: ['partition'] })
-      const ownerOf = await ownersOf(tables, streams)
-      return streams.map((stream) => {
-        const { partition, epoch } = stream
-        const owner = ownerOf(stream)
-        if (holds(owner))
-          return { partition, epoch, node: owner.state === 'live' ? addressOf(owner) : undefined }
-        return { partition, epoch: epoch + 1, node: addressOf(cluster.place(name, partition)) }
-      })
-    })
+    const { metadata, cluster, ownership, clock } = this.#host
+    const topic = await this.get(name)
+    const open = new Map(ownership.open.of(topic.id).map((each) => [each.index, each]))
+    const known = Array.from({ length: topic.partitions }, (_, partition) => ({
+      partition,
+      epoch: open.get(partition)?.epoch ?? 0,
+      node: open.has(partition) ? addressOf(cluster.self) : undefined,
+    }))
+    const stored = metadata.read((tables) => leadersOf(tables, cluster, topic))
+    if (open.size === 0) return stored
+    // Open streams take appends while the database is away, so clients must be able to find them.
+    const late = (): Error => new PicoError('unavailable', 'the database is slow')
+    return withDeadline(clock, stored, { timeoutMs: leadersWaitMs, late }).catch(() => known)
   }
 
   async #openSlowly(name: string, index: number | undefined): Promise<Partition> {

@@ -129,7 +129,7 @@ test.each(['heartbeat', 'commit'])(
   },
 )
 
-test('when the group moves, waiting members are told, and the rest are forgotten', async () => {
+test('when the group moves, waiting members are told, and an unsettled generation is forgotten', async () => {
   const { groups, stream } = stage()
   const first = await groups.join('g', applicant())
   const waiting = codeOf(groups.join('g', applicant()))
@@ -137,6 +137,53 @@ test('when the group moves, waiting members are told, and the rest are forgotten
   stream().move()
   expect(await waiting).toBe('unavailable')
   expect(await codeOf(groups.heartbeat('g', first))).toBe('unknown_member')
+})
+
+test('a stable generation outlives a move and a snapshot, until its members fall silent', async () => {
+  const { groups, stream } = stage()
+  const { leader, follower } = await pair(groups)
+  const offsets = [{ topic: '/t', partition: 0, offset: 1 }]
+  for (let count = 0; count < 70; count++) await groups.commit('g', { ...leader, offsets })
+  await pass()
+  expect(stream().startOffset).toBeGreaterThan(0)
+  stream().move()
+  expect(await groups.commit('g', { ...leader, offsets })).toEqual([undefined])
+  const { assignment } = await groups.sync('g', { ...follower, assignments: [] })
+  expect(assignment.toString()).toBe(follower.memberId)
+
+  await pass(10_000)
+  stream().move()
+  expect(await groups.describe('g')).toMatchObject({ state: 'Empty', generation: 3, members: [] })
+})
+
+test('no member learns its assignment before the generation is stored', async () => {
+  const { groups, stream } = stage()
+  const leader = await groups.join('g', applicant())
+  let fail: (error: Error) => void
+  stream().gate = new Promise((_, reject) => {
+    fail = reject
+  })
+  const synced = codeOf(groups.sync('g', { ...leader, assignments: [] }))
+  await pass()
+  fail(Object.assign(new Error('lost'), { code: 'outcome_unknown' }))
+  expect(await synced).toBe('outcome_unknown')
+  expect(await codeOf(groups.heartbeat('g', leader))).toBe('rebalance_in_progress')
+})
+
+test('a restarted static leader still leads, and nobody has to join again', async () => {
+  const { groups, stream } = stage()
+  const box = { instanceId: 'box', sessionTimeoutMs: 30 * 60_000 }
+  const { leader, follower } = await pair(groups, [box, {}])
+  const restarted = await groups.join('g', applicant(box))
+  expect(restarted).toMatchObject({
+    generation: 2,
+    leaderId: restarted.memberId,
+    formerLeaderId: leader.memberId,
+  })
+  stream().move()
+  const { assignment } = await groups.sync('g', { ...restarted, ...box, assignments: [] })
+  expect(assignment.toString()).toBe(leader.memberId)
+  expect(await codeOf(groups.heartbeat('g', follower))).toBe('ok')
 })
 
 test('a full node unloads a group with no members, and creates none that it cannot hold', async () => {

@@ -118,6 +118,6 @@ test('reads the first stored format, and refuses a newer one', async () => {
   expect(await groups.offsets('g', [at(0)])).toMatchObject([
     { offset: 42, leaderEpoch: 3, metadata: 'm' },
   ])
-  await store('{"version":2}')
-  await expect(positions(groups)).rejects.toThrow(/format 2.*upgrade/)
+  await store('{"version":3}')
+  await expect(positions(groups)).rejects.toThrow(/format 3.*upgrade/)
 })
