@@ -51,3 +51,31 @@ export async function persist<Result>(
 export function worthLogging(failures: number): boolean {
   return failures === 2 || failures % 60 === 0
 }
+
+/** Runs `step` on each item, starting the next whenever fewer than `width()` are under way. */
+export function inWindow<Item>(
+  items: readonly Item[],
+  width: () => number,
+  step: (item: Item) => Promise<void>,
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let started = 0
+    let finished = 0
+    function fill(): void {
+      if (finished === items.length) resolve()
+      while (started < items.length && started - finished < width()) {
+        step(items[started++] as Item).then(
+          () => {
+            finished++
+            fill()
+          },
+          (error) => {
+            started = items.length
+            reject(error)
+          },
+        )
+      }
+    }
+    fill()
+  })
+}

@@ -51,16 +51,21 @@ export interface Flush {
   readonly watermark: number | undefined
 }
 
-/** How much of its owner's WAL a stream has taken in. */
+/** How much of a writer's WAL a stream has taken in. */
 export interface Absorbed {
+  /** -1 if the catalog has never given out the stream's id. */
   readonly epoch: number
+  /** Infinite if the writer does not own the stream. */
   readonly slot: number
+  readonly endOffset: number
 }
 
 export interface FencedWriter {
   readonly walId: string
   readonly walLocation: string
   readonly watermark: number
+  /** At least this many slots were acknowledged. `null` if it ran 0.1.0, and so put no mark. */
+  readonly acknowledgedSlots: number | null
 }
 
 /**
@@ -79,7 +84,7 @@ export interface Catalog {
 
   /** Refuses all further commands of `writer`. Gives `undefined` if it has ended. */
   fence(writer: string): Promise<FencedWriter | undefined>
-  /** Leaves out the streams that `writer` no longer owns. */
+  /** Leaves out the streams that have been deleted. */
   absorbed(writer: string, streamIds: readonly number[]): Promise<Map<number, Absorbed>>
   /** Frees the streams of a fenced `writer` whose slots are all committed. */
   end(writer: string, sealSlot: number): Promise<void>

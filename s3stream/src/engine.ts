@@ -12,6 +12,7 @@ import { ObjectReader } from './read/object-reader.js'
 import { TailCache } from './read/tail.js'
 import { Stream, type StreamMachinery, type StreamOpening } from './stream.js'
 import type { Surroundings } from './surroundings.js'
+import { ReadLease } from './wal/read-lease.js'
 import { recover } from './wal/recovery.js'
 import type { EndedWriter } from './wal/wal.js'
 import { type Slot, WalWriter } from './wal/writer.js'
@@ -46,6 +47,7 @@ export class Engine {
   readonly #blocks: BlockCache
   readonly #tails: TailCache
   readonly #machinery: StreamMachinery
+  readonly #lease: ReadLease
 
   constructor(world: Surroundings, options: EngineOptions, run: EngineRun) {
     this.#world = world
@@ -74,6 +76,8 @@ export class Engine {
       reader: new ObjectReader(world.catalog, this.#blocks),
       counts: { tailHits: 0 },
     }
+    const { writer } = this.#machinery
+    this.#lease = new ReadLease(world, options, { ...life, writer, onSealed: onFatal })
   }
 
   /** Whether new appends should wait for a flush. */
@@ -84,6 +88,10 @@ export class Engine {
   /** Goes up while appends are coming in. */
   get slotsWritten(): number {
     return this.#machinery.writer.lastSlot + 1
+  }
+
+  get acknowledgedSlots(): number {
+    return this.#machinery.writer.inFlight.from
   }
 
   get walFailure(): string | undefined {
@@ -144,13 +152,17 @@ export class Engine {
     this.#machinery.flusher.flushWithin(delayMs)
   }
 
-  /** Resolves only if nobody had sealed this incarnation when it was called. */
-  proveUnsealed(): Promise<void> {
-    return this.#machinery.writer.probe()
+  /**
+   * Call it before telling anyone where a stream ends. If it gives a promise, that resolves only if
+   * nobody had taken over from this incarnation when it was called.
+   */
+  confirmUnsealed(): Promise<void> | undefined {
+    return this.#lease.confirm()
   }
 
-  recover(writer: string): Promise<void> {
-    return recover(this.#world, this.#options, { writer, walId: this.#run.walId })
+  /** Rejects with `damaged` if acknowledged records are missing, unless that loss is accepted. */
+  recover(writer: string, { acceptLoss = false } = {}): Promise<void> {
+    return recover(this.#world, this.#options, { writer, acceptLoss, walId: this.#run.walId })
   }
 
   sweepWal(ended: EndedWriter): Promise<void> {

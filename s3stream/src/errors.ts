@@ -5,8 +5,6 @@ export type EngineErrorCode =
   | 'damaged'
   /** Stored bytes are in a format newer than this program. */
   | 'too_new'
-  /** The WAL is not the one that the incarnation wrote to. */
-  | 'wrong_wal'
   /** Another incarnation has taken over from this one. */
   | 'fenced'
   /** A write is not durable yet. It is still being tried. */

@@ -17,6 +17,8 @@ export interface EngineOptions {
   readonly blockBytes: number
   /** How long an append waits to become durable before its outcome is called unknown. */
   readonly appendTimeoutMs: number
+  /** See `ReadLease`. It must be the same on every node. */
+  readonly readLeaseMs: number
 }
 
 export const defaultEngineOptions: EngineOptions = {
@@ -30,4 +32,5 @@ export const defaultEngineOptions: EngineOptions = {
   blockCacheBytes: 100 * mebibyte,
   blockBytes: mebibyte,
   appendTimeoutMs: 20_000,
+  readLeaseMs: 500,
 }

@@ -122,7 +122,7 @@ export class Client {
       }
       const page = await partition.read({ offset, maxBytes })
       seen(stream)
-      stream.saw(page, node.ambushed ? undefined : floors.get(stream.topic), this.#nowMs)
+      stream.saw(page, floors.get(stream.topic), this.#nowMs)
 
       let next = page.batches[0]?.baseOffset ?? offset
       if (next > offset || (page.batches.length === 0 && offset < endOffset))
@@ -185,7 +185,6 @@ export class Client {
     try {
       return await this.#call(`${partition}${name}`, (session, node) => {
         const seen = ({ topic }: StreamModel): void => {
-          if (node.ambushed) return
           this.#model.resolved(name, topic, { sentAtMs, nowMs: this.#nowMs })
           topic.activeAtMs = Math.max(topic.activeAtMs, sentAtMs)
         }

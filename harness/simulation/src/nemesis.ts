@@ -42,7 +42,6 @@ export async function runNemesis(
     ambush: (victim) => {
       const writer = victim.service?.parts.incarnation
       if (!writer) return
-      victim.ambushed = true
       const others = nodes.filter((node) => node !== victim)
       for (const { process, service } of random.chance(0.5) ? others : [random.pick(others)]) {
         const recover = (): unknown => service?.parts.engine.recover(writer).catch(() => {})

@@ -33,7 +33,7 @@ test('a seed replays its run exactly, whatever ran before it', { timeout }, asyn
 
 describe('a bug that is put in on purpose is caught', () => {
   // To save time, the search for a rare bug starts at a seed that has caught it.
-  const firstSeeds = { 'collect-seals': '97', 'skip-sql-fence': '49', 'forget-producers': '88' }
+  const firstSeeds = { 'collect-seals': '82', 'skip-sql-fence': '70', 'forget-producers': '88' }
 
   test.for(Object.keys(bugs))('%s', { timeout }, async (bug) => {
     const seeds = ['--from', firstSeeds[bug] ?? '1', '--seeds', '1000']

@@ -51,6 +51,8 @@ export interface IncarnationRow {
   readonly walLocation: string
   /** Its first WAL slot that may hold unflushed entries. */
   readonly watermark: number
+  /** How many WAL slots it had acknowledged at its last heartbeat. `null` if it ran 0.1.0. */
+  readonly acknowledgedSlots: number | null
   readonly sealSlot: number | null
   /** When another incarnation finished taking over from it. */
   readonly takenOverAtMs: number | null

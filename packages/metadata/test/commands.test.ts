@@ -22,11 +22,13 @@ describe('incarnations', () => {
   test('a node id is taken only from a run whose heartbeat stood still', async () => {
     const replaces = { id: 'a', heartbeat: 0 }
     expect(await refusal(db.register('c', 1))).toBe('conflict')
-    await db.run('heartbeat', { by: 'a' })
+    await db.run('heartbeat', { by: 'a', acknowledgedSlots: 0 })
     expect(await refusal(db.register('c', 1, { replaces }))).toBe('conflict')
     const next = await db.register('c', 1, { replaces: { ...replaces, heartbeat: 1 } })
     expect(next.nodeEpoch).toBe(2)
-    expect(await refusal(db.run('heartbeat', { by: 'a' }))).toBe('node_fenced')
+    expect(await refusal(db.run('heartbeat', { by: 'a', acknowledgedSlots: 0 }))).toBe(
+      'node_fenced',
+    )
   })
 
   test('a node with another WAL is refused', async () => {

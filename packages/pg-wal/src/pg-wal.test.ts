@@ -46,7 +46,7 @@ describe.skipIf(missing('postgres') || missing('pgbouncer'))('the WAL in Postgre
       code: 'store',
     })
     await server.restart()
-    const [slot] = await eventually(() => wal.seal('a', 0))
+    const slot = (await eventually(() => wal.seal('a', 0))).slots.get(0)
     expect(slot.equals(bytes)).toBe(true)
     const [[size]] = await query(
       url,
@@ -72,7 +72,7 @@ describe.skipIf(missing('postgres') || missing('pgbouncer'))('the WAL in Postgre
     await Promise.all([1, 2, 3, 4].map(() => query(pooler.via(url), 'select pg_sleep(0.1)')))
     for (let slot = 0; slot < 21; slot++) await wal.write('a', slot, Buffer.from(`slot ${slot}`))
     await server.restart()
-    expect(await (await open(url)).seal('a', 0)).toHaveLength(21)
+    expect(await (await open(url)).seal('a', 0)).toMatchObject({ sealSlot: 21 })
   })
 
   test('its tables are private, and work under a publication for all tables', async () => {
@@ -115,6 +115,6 @@ describe.skipIf(missing('postgres') || missing('pgbouncer'))('the WAL in Postgre
     await server.stop()
     await replica.promote()
     const promoted = await open(url.replace(server.port, replica.port))
-    expect((await promoted.seal('a', 0)).map(String)).toEqual(['bytes'])
+    expect(String((await promoted.seal('a', 0)).slots.get(0))).toBe('bytes')
   })
 })

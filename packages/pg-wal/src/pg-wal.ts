@@ -49,11 +49,12 @@ export async function openPgWal(url: string): Promise<Wal> {
       )
       return 'exists'
     },
-    async read(incarnation, slot) {
+    async read(incarnation, slot, length = 2 ** 30) {
       const [row] = await query(
-        'select bytes from pico_wal_slots where incarnation = $1 and slot = $2',
+        'select substr(bytes, 1, $3) from pico_wal_slots where incarnation = $1 and slot = $2',
         incarnation,
         slot,
+        length,
       )
       return row?.[0] as Buffer | undefined
     },

@@ -2,7 +2,7 @@ import { hostname } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { type Logger, messageOf, sleep, systemClock } from '@picomq/common'
 import { bindHttp, type HttpListener } from '@picomq/http'
-import { type ObjectStore, openStore } from '@picomq/s3stream'
+import { honoursConditions, type ObjectStore, openStore } from '@picomq/s3stream'
 import { type ServiceOptions, startService } from '@picomq/server'
 import { openMetadata } from '@picomq/sql'
 import { bootstrapTokenOf, startAuth } from './auth.js'
@@ -94,6 +94,7 @@ async function assemble(
 
   const backend = own(await openMetadata(settings['meta-url']))
   const bucket = await open(settings.storage.uri)
+  const conditionalWrites = await honoursConditions(bucket, `probe-${newId()}`)
   const registry = settings['schema-registry']
   const schemaBucket = registry && (await open(registry.uri))
   const service = await startService(
@@ -101,7 +102,9 @@ async function assemble(
       backend,
       bucket,
       schemaBucket,
-      openWal: (storageId) => openWal({ settings, backend, bucket, logger, own, open }, storageId),
+      conditionalWrites,
+      openWal: (storageId) =>
+        openWal({ settings, backend, bucket, conditionalWrites, logger, own, open }, storageId),
       clock: systemClock,
       logger,
       newId,
@@ -177,6 +180,8 @@ function serviceOptionsOf(
     nodeTimeoutMs: settings['node-timeout-sec'].ms,
     gcGraceMs: settings['gc-grace-sec'].ms,
     allowMetadataRollback: settings['allow-metadata-rollback'],
+    // An old database looks for slots that have since been flushed and deleted.
+    acceptLoss: settings['accept-loss'] || settings['allow-metadata-rollback'],
     streamIdleMs,
     groupsMax: settings['max-groups'],
     engine: engineOptionsOf(settings),

@@ -4,8 +4,8 @@ import type { MetadataBackend } from '@picomq/metadata'
 import {
   defaultEngineOptions,
   type EngineOptions,
+  honoursConditions,
   type ObjectStore,
-  refusesSecondCreate,
   scopeStore,
   type Wal,
   walIn,
@@ -43,6 +43,7 @@ export interface WalOpening {
   readonly settings: Settings
   readonly backend: MetadataBackend
   readonly bucket: ObjectStore
+  readonly conditionalWrites: boolean
   readonly logger: Logger
   /** Is given whatever must be closed when the node stops. */
   readonly own: <Resource extends { close(): Promise<void> }>(resource: Resource) => Resource
@@ -51,7 +52,7 @@ export interface WalOpening {
 }
 
 export async function openWal(opening: WalOpening, storageId: string): Promise<Wal> {
-  const { settings, backend, bucket, logger, own, open } = opening
+  const { settings, backend, bucket, conditionalWrites, logger, own, open } = opening
   const { wal } = settings
   if (wal && isPostgresUrl(wal.uri)) {
     const { openPgWal } = await import('@picomq/pg-wal')
@@ -59,7 +60,7 @@ export async function openWal(opening: WalOpening, storageId: string): Promise<W
   }
 
   const store = scopeStore(wal ? await open(wal.uri) : bucket, `${storageId}/`)
-  if (!(await refusesSecondCreate(store, `probe-${newId()}`))) {
+  if (!(wal ? await honoursConditions(store, `probe-${newId()}`) : conditionalWrites)) {
     const fault = `${store.location} ignores If-None-Match, so it cannot stop a replaced node from writing`
     if (!backend.exclusive) {
       throw new PicoError('conflict', `${fault}: a cluster on this store needs --wal postgres://…`)

@@ -93,6 +93,30 @@ test('a node that is cut off from the database proves itself before it says wher
   await expect(settled(partition.status())).rejects.toMatchObject({ code: 'unavailable' })
 })
 
+test('a node that is replaced just after it looked for a seal reports no old end', async () => {
+  const { old, next } = await twoNodes()
+  const partition = await old.session.open('/t', 0, 'read')
+  old.databaseDown = true
+  await pass(600)
+  await settled(partition.status())
+  await settled(next.takeOver(old))
+  await next.append('/t', 'second')
+  await expect(settled(partition.status())).rejects.toMatchObject({ code: 'unavailable' })
+})
+
+test('readers share one look for a seal, and an idle node makes none', async () => {
+  const world = await createWorld()
+  const node = await world.start()
+  await node.create('/t')
+  const partition = await node.session.open('/t', 0, 'read')
+  await pass(5000)
+  world.requests.length = 0
+  await pass(30_000)
+  await settled(Promise.all([1, 2, 3].map(() => partition.status())))
+  await settled(partition.status())
+  expect(world.requests).toEqual([expect.stringMatching(/^get .*\/wal\//)])
+})
+
 test('a create whose records never became durable leaves nothing, not even its name', async () => {
   const world = await createWorld()
   const first = await world.start()

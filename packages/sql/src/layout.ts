@@ -49,6 +49,7 @@ export const layouts: Record<TableName, Layout> = {
       walId: 'text',
       walLocation: 'text',
       watermark: 'integer',
+      acknowledgedSlots: 'integer?',
       sealSlot: 'integer?',
       takenOverAtMs: 'integer?',
       sweepAtMs: 'integer?',

@@ -23,10 +23,10 @@ const draft = fc.record({
 
 function slotOf(given) {
   const drafts = given.map((one) => ({ ...one, patchJson: JSON.stringify(one.append.patch) ?? '' }))
-  return encodeSlot(
-    drafts,
-    drafts.reduce((sum, one) => sum + entryLength(one), 0),
-  )
+  return encodeSlot(drafts, {
+    entriesLength: drafts.reduce((sum, one) => sum + entryLength(one), 0),
+    acknowledgedSlots: 9,
+  })
 }
 
 function plain({ streamId, epoch, baseOffset, batch, count, timeMs, recordTimeMs, patch }) {
@@ -52,8 +52,8 @@ const pair = (baseOffset) => ({
 
 test('a slot gives back what was put in it', () => {
   const roundTrip = (drafts) => {
-    const { kind, entries } = decodeSegment(slotOf(drafts).bytes, 'slot')
-    expect(kind).toBe('slot')
+    const { kind, entries, acknowledgedSlots } = decodeSegment(slotOf(drafts).bytes, 'slot')
+    expect([kind, acknowledgedSlots]).toEqual(['slot', 9])
     expect(entries.map(plain)).toEqual(drafts)
   }
   fc.assert(fc.property(fc.array(draft, { maxLength: 5 }), roundTrip), seeded)
@@ -80,8 +80,8 @@ test('an empty slot is not a seal', () => {
 
 test('a newer format is refused by name', () => {
   const bytes = encodeSeal()
-  bytes.writeUInt16BE(2, 4)
-  expect(() => decodeSegment(bytes, 'slot 0')).toThrow(/format 2, and this PicoMQ reads up to 1/)
+  bytes.writeUInt16BE(3, 4)
+  expect(() => decodeSegment(bytes, 'slot 0')).toThrow(/format 3, and this PicoMQ reads up to 2/)
 })
 
 test("a data object's own index describes its blocks", async () => {

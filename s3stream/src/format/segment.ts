@@ -9,16 +9,19 @@ import { readUint64, writeUint64 } from './integers.js'
 //   header    "PICO"   u16 version   u16 kind
 //   entries   see entry.ts
 //   index     per block: u64 stream id, start offset, end offset, position, server time and
-//             greatest record time; u32 length. Empty in a slot, which is only ever read whole
+//             greatest record time; u32 length. A slot is only ever read whole, and has here
+//             instead, since version 2, a u64: how many slots were acknowledged when it was made
 //   footer    u64 position of the index   u32 CRC-32C of the header, the index and that position
 
-const segmentVersion = 1
+const versions = { slot: 2, seal: 1, data: 1 }
+const segmentVersion = 2
 export const headerLength = 8
 
 const magic = 'PICO'
 const kinds = ['slot', 'seal', 'data'] as const
 const indexRowLength = 52
 const footerLength = 12
+const slotTrailerLength = 8 + footerLength
 
 export type SegmentKind = (typeof kinds)[number]
 
@@ -32,11 +35,13 @@ export interface Segment {
   readonly kind: SegmentKind
   readonly entries: Entry[]
   readonly index: IndexRow[]
+  /** In a slot: all slots below this had been acknowledged when it was made. Otherwise 0. */
+  readonly acknowledgedSlots: number
 }
 
 export function encodeHeader(kind: SegmentKind): Buffer {
   const header = Buffer.alloc(headerLength, magic)
-  header.writeUInt16BE(segmentVersion, 4)
+  header.writeUInt16BE(versions[kind], 4)
   header.writeUInt16BE(kinds.indexOf(kind) + 1, 6)
   return header
 }
@@ -59,9 +64,13 @@ export function encodeTrailer(
     trailer.writeUInt32BE(row.length, position + 48)
     position += indexRowLength
   }
-  writeUint64(trailer, position, indexPosition)
-  trailer.writeUInt32BE(crc32c(trailer.subarray(0, -4), crc32c(header)), position + 8)
+  writeFooter(trailer, header, indexPosition)
   return trailer
+}
+
+function writeFooter(trailer: Buffer, header: Buffer, indexPosition: number): void {
+  writeUint64(trailer, trailer.length - footerLength, indexPosition)
+  trailer.writeUInt32BE(crc32c(trailer.subarray(0, -4), crc32c(header)), trailer.length - 4)
 }
 
 const slotHeader = encodeHeader('slot')
@@ -69,10 +78,10 @@ const slotHeader = encodeHeader('slot')
 /** `entriesLength` is the sum of `entryLength` over the drafts. */
 export function encodeSlot(
   drafts: readonly Draft[],
-  entriesLength: number,
+  { entriesLength, acknowledgedSlots }: { entriesLength: number; acknowledgedSlots: number },
 ): { bytes: Buffer; entries: Entry[] } {
   // Never from Node's shared pool, which a small slot in the tail cache would pin.
-  const bytes = Buffer.allocUnsafeSlow(headerLength + entriesLength + footerLength)
+  const bytes = Buffer.allocUnsafeSlow(headerLength + entriesLength + slotTrailerLength)
   bytes.set(slotHeader)
   let position = headerLength
   const entries = drafts.map((draft) => {
@@ -80,7 +89,8 @@ export function encodeSlot(
     position += entry.length
     return entry
   })
-  bytes.set(encodeTrailer(slotHeader, position, []), position)
+  writeUint64(bytes, position, acknowledgedSlots)
+  writeFooter(bytes.subarray(position), slotHeader, position)
   return { bytes, entries }
 }
 
@@ -113,7 +123,8 @@ export function decodeSegment(bytes: Buffer, source: string): Segment {
   }
 
   const index: IndexRow[] = []
-  for (let position = indexPosition; position < footerPosition; position += indexRowLength) {
+  const indexEnd = kind === 'data' ? footerPosition : indexPosition
+  for (let position = indexPosition; position < indexEnd; position += indexRowLength) {
     index.push({
       streamId: readUint64(bytes, position),
       startOffset: readUint64(bytes, position + 8),
@@ -124,5 +135,7 @@ export function decodeSegment(bytes: Buffer, source: string): Segment {
       length: bytes.readUInt32BE(position + 48),
     })
   }
-  return { kind, entries: readEntries(bytes.subarray(headerLength, indexPosition), source), index }
+  const entries = readEntries(bytes.subarray(headerLength, indexPosition), source)
+  const acknowledgedSlots = kind === 'slot' && version >= 2 ? readUint64(bytes, indexPosition) : 0
+  return { kind, entries, index, acknowledgedSlots }
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
+import { honoursConditions } from '../stores/honours-conditions.js'
 import type { ObjectStore } from '../stores/object-store.js'
-import { refusesSecondCreate } from '../stores/refuses-second-create.js'
 import type { Contract } from './contract.js'
 
 const parts = (...texts: string[]): Buffer[] => texts.map((text) => Buffer.from(text))
@@ -42,7 +42,7 @@ export const storeContract: Contract<ObjectStore> = {
   },
 
   async 'a second create is refused'(store) {
-    assert.equal(await refusesSecondCreate(store, 'probe'), true)
+    assert.equal(await honoursConditions(store, 'probe'), true)
     assert.deepEqual(await store.list(''), [])
   },
 

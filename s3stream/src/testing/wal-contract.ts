@@ -15,7 +15,7 @@ async function writeEach(wal: Wal, incarnation: string, texts: string[]): Promis
 }
 
 async function sealed(wal: Wal, incarnation: string, from = 0): Promise<string[]> {
-  return (await wal.seal(incarnation, from)).map(String)
+  return [...(await wal.seal(incarnation, from)).slots.values()].map(String)
 }
 
 /** What the engine relies on in every `Wal`. */
@@ -76,7 +76,7 @@ export const walContract: Contract<Wal> = {
   async 'a large view of a buffer comes back exactly, and stays usable'(wal) {
     const view = randomBytes(17 * 2 ** 20).subarray(5, -7)
     await wal.write(one, 0, view)
-    const [slot] = await wal.seal(one, 0)
+    const slot = (await wal.seal(one, 0)).slots.get(0)
     assert.equal(view.length, 17 * 2 ** 20 - 12)
     assert.ok(slot?.equals(view))
   },
@@ -96,6 +96,35 @@ export const walContract: Contract<Wal> = {
     await wal.trim(one, { from: 2, below: 3 })
     await wal.write(one, 4, bytes('e'))
     assert.deepEqual(await sealed(wal, one, 3), ['d', 'e'])
+  },
+
+  async 'a seal refuses an end below what was acknowledged, until the loss is accepted'(wal) {
+    await writeEach(wal, one, ['a', 'b'])
+    const known = { acknowledgedSlots: 5 }
+    await assert.rejects(wal.seal(one, 0, known), { code: 'damaged', message: /slots 2 to 4 are/ })
+    const { slots, sealSlot, losses } = await wal.seal(one, 0, { ...known, acceptLoss: true })
+    assert.deepEqual([[...slots.keys()], sealSlot, losses.length], [[0, 1], 5, 1])
+  },
+
+  async 'a mark stays until it is deleted or swept'(wal) {
+    assert.equal(await wal.marks.has(one), false)
+    for (const id of [one, one, other]) await wal.marks.put(id)
+    await writeEach(wal, one, ['a'])
+    await wal.trim(one, { from: 0, below: 1 })
+    await wal.marks.delete(other)
+    assert.deepEqual([await wal.marks.has(one), await wal.marks.has(other)], [true, false])
+    await wal.sweep({ writer: one, sealSlot: null }, ready)
+    assert.equal(await wal.marks.has(one), false)
+  },
+
+  async 'a writer can see its seal without writing, also past a swept slot'(wal) {
+    assert.equal(await wal.isSealed(one, { from: 0, below: 0 }), false)
+    await writeEach(wal, one, ['a', 'b'])
+    const inFlight = { from: 1, below: 2 }
+    assert.equal(await wal.isSealed(one, inFlight), false)
+    await wal.seal(one, 0)
+    await wal.sweep({ writer: one, sealSlot: 2 }, ready)
+    assert.equal(await wal.isSealed(one, inFlight), true)
   },
 
   async 'a sweep waits for its leave, and keeps the seal'(wal) {

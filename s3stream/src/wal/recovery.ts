@@ -1,14 +1,27 @@
-import type { FencedWriter } from '../catalog.js'
-import { EngineError, isEngineError } from '../errors.js'
+import type { Absorbed, FencedWriter } from '../catalog.js'
+import { isEngineError } from '../errors.js'
 import { planFlush } from '../flush/plan.js'
-import { entryOverheadBytes } from '../format/entry.js'
+import { type Entry, entryOverheadBytes } from '../format/entry.js'
 import { objectKey } from '../format/object-builder.js'
 import { decodeSegment } from '../format/segment.js'
 import type { EngineOptions } from '../options.js'
 import { Pace } from '../pace.js'
 import type { Surroundings } from '../surroundings.js'
-import { slotName } from './wal.js'
+import { describeLosses, refuseLosses, slotName } from './wal.js'
 import type { Slot } from './writer.js'
+
+/** The writer's clock may run a little slower than this one. */
+const leaseMargin = 1.05
+
+export interface Takeover {
+  readonly writer: string
+  /** The id of the WAL that this node has. */
+  readonly walId: string
+  readonly acceptLoss: boolean
+}
+
+/** Throws, unless the loss is accepted. */
+type Lose = (what: string) => void
 
 /**
  * Takes over from `writer`, an incarnation that may or may not still be running: stops it from
@@ -18,66 +31,92 @@ import type { Slot } from './writer.js'
 export async function recover(
   world: Surroundings,
   options: EngineOptions,
-  takeover: { writer: string; walId: string },
+  takeover: Takeover,
 ): Promise<void> {
-  const { writer, walId } = takeover
-  const fenced = await world.catalog.fence(writer)
+  const { catalog, clock, log } = world
+  const { writer } = takeover
+  const fenced = await catalog.fence(writer)
   if (!fenced) return
-  if (fenced.walId !== walId) throw wrongWal(world, fenced)
-
-  // Sealing comes first and is quick, so that the writer stops acknowledging as early as possible.
-  // It starts at the watermark, since the writer deletes slots below it and they would look empty.
-  const slots = await sealedSlots(world, writer, fenced.watermark)
-  if (!slots) return
-  const sealSlot = fenced.watermark + slots.length
-  while (slots.length > 0) {
-    let weight = 0
-    const count = slots.findIndex((slot) => {
-      weight += slot.weight
-      return weight >= options.flushBytes
-    })
-    await replay(world, options, writer, slots.splice(0, count + 1 || slots.length))
+  const losses = new Set<string>()
+  const lose: Lose = (what) => {
+    refuseLosses([what], takeover)
+    losses.add(what)
   }
-  await world.catalog.end(writer, sealSlot)
+
+  try {
+    const { slots, sealSlot } = await sealedSlots(world, takeover, fenced, lose)
+    const leaseOver = new Promise<void>((resolve) =>
+      clock.after(options.readLeaseMs * leaseMargin, resolve),
+    )
+    while (slots.length > 0) {
+      let weight = 0
+      const count = slots.findIndex((slot) => {
+        weight += slot.weight
+        return weight >= options.flushBytes
+      })
+      await replay(world, options, takeover, slots.splice(0, count + 1 || slots.length), lose)
+    }
+    await leaseOver
+    if (losses.size > 0) {
+      log.warn(
+        `accepting the loss of acknowledged records: ${describeLosses([...losses])}. Each stream keeps its records up to the last flush, and those after it up to the first that is lost. Offsets of lost records will be used again`,
+      )
+    }
+    await catalog.end(writer, sealSlot)
+  } catch (error) {
+    // What looks like damage may be the sweep of another node, which has finished the takeover.
+    if (!isEngineError(error, 'damaged') || (await catalog.fence(writer))) throw error
+  }
 }
 
-/** Gives `undefined` if another node has finished the takeover meanwhile. */
 async function sealedSlots(
-  { wal, catalog, clock }: Surroundings,
-  writer: string,
-  watermark: number,
-): Promise<Slot[] | undefined> {
+  { wal, clock }: Surroundings,
+  { writer, walId, acceptLoss }: Takeover,
+  fenced: FencedWriter,
+  lose: Lose,
+): Promise<{ slots: Slot[]; sealSlot: number }> {
+  if (fenced.walId !== walId) {
+    lose(
+      `the WAL that incarnation ${writer} had at ${fenced.walLocation} is gone, or at least is not the one now at ${wal.location}`,
+    )
+    return { slots: [], sealSlot: fenced.watermark }
+  }
+  if (fenced.acknowledgedSlots !== null && !(await wal.marks.has(writer))) {
+    lose(
+      `the mark of incarnation ${writer}, and perhaps every slot, is missing from the WAL at ${wal.location}`,
+    )
+  }
+
+  // Sealing starts at the watermark, since the writer deletes slots below it and they would look empty.
+  const acknowledgedSlots = fenced.acknowledgedSlots ?? 0
+  const sealed = await wal.seal(writer, fenced.watermark, { acknowledgedSlots, acceptLoss })
+  for (const loss of sealed.losses) lose(loss)
   const slots: Slot[] = []
   const pace = new Pace(clock)
-  try {
-    for (const bytes of await wal.seal(writer, watermark)) {
-      const number = watermark + slots.length
+  for (const [number, bytes] of sealed.slots) {
+    try {
       const { entries } = decodeSegment(bytes, slotName(wal, writer, number))
       slots.push({ number, entries, weight: bytes.length + entries.length * entryOverheadBytes })
       if (pace.step(entries.length + bytes.length / 1024)) await pace.pause()
+    } catch (error) {
+      if (!isEngineError(error, 'damaged')) throw error
+      lose(error.message)
     }
-  } catch (error) {
-    // What looks like damage may be that node's sweep.
-    if (isEngineError(error, 'damaged') && !(await catalog.fence(writer))) return undefined
-    throw error
   }
-  return slots
+  return { slots, sealSlot: sealed.sealSlot }
 }
 
 async function replay(
   world: Surroundings,
   options: EngineOptions,
-  writer: string,
+  { writer, acceptLoss }: Takeover,
   slots: readonly Slot[],
+  lose: Lose,
 ): Promise<void> {
   const { catalog, store } = world
   const streamIds = new Set(slots.flatMap(({ entries }) => entries.map((entry) => entry.streamId)))
-  const absorbed = await catalog.absorbed(writer, [...streamIds])
-  // By epoch and slot rather than by offset, since an entry that only closes adds no record.
-  const { streams, object, parts } = await planFlush(world, options, slots, (entry, slot) => {
-    const held = absorbed.get(entry.streamId)
-    return held !== undefined && held.epoch === entry.epoch && held.slot < slot
-  })
+  const wanted = entryFilter(await catalog.absorbed(writer, [...streamIds]), acceptLoss, lose)
+  const { streams, object, parts } = await planFlush(world, options, slots, wanted)
   if (streams.length === 0) return
 
   try {
@@ -93,9 +132,27 @@ async function replay(
   }
 }
 
-function wrongWal({ wal }: Surroundings, { walLocation }: FencedWriter): EngineError {
-  return new EngineError(
-    'wrong_wal',
-    `an earlier run may have left unflushed records in the WAL it had at ${walLocation}, and the WAL at ${wal.location} is another one: start once with the earlier WAL and stop cleanly`,
-  )
+/** Tells, for each entry in turn, whether its stream has yet to take it in. */
+function entryFilter(
+  absorbed: ReadonlyMap<number, Absorbed>,
+  acceptLoss: boolean,
+  lose: Lose,
+): (entry: Entry, slot: number) => boolean {
+  const ends = new Map<number, number>()
+  return (entry, slot) => {
+    const { streamId, epoch } = entry
+    const held = absorbed.get(streamId)
+    if (!held) return false
+    if (held.epoch < epoch) {
+      lose(`the WAL holds records of stream ${streamId}, which the metadata is too old to place`)
+    }
+    // By epoch and slot rather than by offset, since an entry that only closes adds no record.
+    if (held.epoch !== epoch || held.slot >= slot) return false
+    if (!acceptLoss) return true
+    // A stream has no gaps, so it ends before its first lost record. Other streams go on.
+    const endOffset = ends.get(streamId) ?? held.endOffset
+    if (entry.baseOffset === endOffset) ends.set(streamId, entry.endOffset)
+    else lose(`stream ${streamId} now ends at offset ${endOffset}`)
+    return entry.baseOffset === endOffset
+  }
 }

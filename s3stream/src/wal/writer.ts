@@ -5,6 +5,7 @@ import { encodeSlot } from '../format/segment.js'
 import type { EngineOptions } from '../options.js'
 import type { Surroundings } from '../surroundings.js'
 import { TokenBucket } from './token-bucket.js'
+import type { SlotSpan } from './wal.js'
 
 /**
  * With no request budget, a batch this large leaves at once, in the middle of a turn. Otherwise
@@ -33,6 +34,7 @@ interface Batch {
   weight: number
   /** Set once it is framed and sent, after which it takes no more drafts. */
   entries: Entry[] | undefined
+  sentAtMs: number
   written: boolean
 }
 
@@ -60,6 +62,8 @@ export class WalWriter {
   #lastError: Error | undefined
   /** The weight of all batches in the queue. */
   pendingWeight = 0
+  /** When the last acknowledged slot was first sent. There was no seal then. */
+  unsealedAtMs = Number.NEGATIVE_INFINITY
 
   constructor(
     world: Surroundings,
@@ -86,6 +90,12 @@ export class WalWriter {
     return this.#nextSlot - 1
   }
 
+  /** The slots that are sent and not acknowledged. All before them are. */
+  get inFlight(): SlotSpan {
+    const from = this.#queue[0]?.number ?? this.#nextSlot
+    return { from, below: from + this.#sent }
+  }
+
   /** Why writes are not landing, if they are not. */
   get failure(): string | undefined {
     if (this.#sent === 0) return undefined
@@ -106,13 +116,6 @@ export class WalWriter {
     if (this.#isAmple(batch)) this.#pump()
     else this.#schedulePump()
     return batch.number
-  }
-
-  /** Resolves once a write that starts after this call has landed: proof that there is no seal. */
-  async probe(): Promise<void> {
-    const { done } = this.#openBatch()
-    this.#schedulePump()
-    await done.promise
   }
 
   /** Resolves once this slot and all before it are durable. */
@@ -141,6 +144,7 @@ export class WalWriter {
       length: 0,
       weight: slotOverheadBytes,
       entries: undefined,
+      sentAtMs: 0,
       written: false,
     }
     this.pendingWeight += slotOverheadBytes
@@ -195,7 +199,11 @@ export class WalWriter {
   }
 
   async #write(batch: Batch): Promise<void> {
-    const { bytes, entries } = encodeSlot(batch.drafts, batch.length)
+    const { bytes, entries } = encodeSlot(batch.drafts, {
+      entriesLength: batch.length,
+      acknowledgedSlots: this.inFlight.from,
+    })
+    batch.sentAtMs = this.#world.clock.monotonic()
     batch.entries = entries
     batch.drafts = []
     const onFailure = (error: Error, failures: number): void => {
@@ -212,7 +220,9 @@ export class WalWriter {
   /** In slot order only: recovery stops at the first empty slot, and never sees those beyond. */
   #acknowledge(): void {
     while (!this.#signal.aborted && this.#queue[0]?.written) {
-      const { number, entries, weight, done, cancelTimeout } = this.#queue.shift() as Batch
+      const { number, entries, weight, done, cancelTimeout, sentAtMs } =
+        this.#queue.shift() as Batch
+      this.unsealedAtMs = sentAtMs
       this.#sent--
       this.pendingWeight -= weight
       this.#progressAtMs = this.#world.clock.monotonic()

@@ -55,7 +55,8 @@ function imageOf(lands: (sector: number) => boolean) {
 async function sealImage(image, from: number) {
   const store = await FileStore.open(tempFolder())
   for (const { name, bytes } of image) await store.put(`log/run/${name}`, [bytes])
-  return new FolderWal(store).seal('run', from).finally(() => store.close())
+  const { slots } = await new FolderWal(store).seal('run', from).finally(() => store.close())
+  return [...slots.values()]
 }
 
 /** Writes and trims, cutting the power before every fsync and after every answer. */
@@ -109,7 +110,7 @@ test('a sealer makes durable what a writer left unsynced', async () => {
   disk.ignoreSync = (file) => file.endsWith('.new')
   await new FolderWal(store).write('run', 0, slotOf(0))
   disk.ignoreSync = () => false
-  expect(await new FolderWal(store).seal('run', 0)).toEqual([slotOf(0)])
+  expect((await new FolderWal(store).seal('run', 0)).slots.get(0)).toEqual(slotOf(0))
   expect(await sealImage(imageOf(luck[0]), 0)).toEqual([slotOf(0)])
   await store.close()
 })

@@ -7,12 +7,15 @@ import {
   startTcpRelay,
 } from '@picomq/harness-services'
 import { expect, onTestFinished, test } from 'vitest'
-import { append, create, nodeForTest, readAll, readiness, tryAppend } from './calls.js'
+import { append, call, create, nodeForTest, readAll, readiness, tryAppend } from './calls.js'
 
 /** More than the room that the log has already taken, which a full disk would not refuse. */
 const large = 'caught'.repeat(100_000)
 
-async function ridesOut(node, outage: { begin(): void; end(): void; cause: RegExp }) {
+async function ridesOut(
+  node,
+  outage: { begin(): void; end(): void; cause: RegExp; readStatus: number },
+) {
   await create(node, '/t')
   await append(node, '/t', ['before'])
   expect((await readiness(node)).status).toBe(200)
@@ -25,7 +28,8 @@ async function ridesOut(node, outage: { begin(): void; end(): void; cause: RegEx
     status: 503,
     text: expect.stringMatching(outage.cause),
   })
-  expect(await readAll(node, '/t')).toEqual(['before'])
+  // A node that cannot read its WAL cannot know that nobody has replaced it.
+  expect((await call(node, 'GET', '/t')).status).toBe(outage.readStatus)
 
   outage.end()
   await eventually(async () => expect((await readiness(node)).status).toBe(200))
@@ -42,7 +46,7 @@ test.skipIf(!canMountDisk())('a full disk is reported, loses nothing and heals',
   onTestFinished(disk.unmount)
   // The metadata shares the disk, as it does by default.
   const node = await nodeForTest({ folder: disk.folder })
-  await ridesOut(node, { begin: disk.fill, end: disk.free, cause: /disk is full/ })
+  await ridesOut(node, { begin: disk.fill, end: disk.free, cause: /disk is full/, readStatus: 200 })
 })
 
 test.skipIf(missing('minio'))(
@@ -54,6 +58,11 @@ test.skipIf(missing('minio'))(
     onTestFinished(relay.stop)
     const storage = minio.uri(await minio.createBucket('far'), `http://127.0.0.1:${relay.port}`)
     const node = await nodeForTest({ storage })
-    await ridesOut(node, { begin: relay.cut, end: relay.restore, cause: /s3:\/\/far/ })
+    await ridesOut(node, {
+      begin: relay.cut,
+      end: relay.restore,
+      cause: /s3:\/\/far/,
+      readStatus: 503,
+    })
   },
 )

@@ -19,8 +19,11 @@ test.skipIf(missing('minio'))('a node spends few requests on a distant bucket', 
   expect(requests()).toEqual([])
 
   await append(node, '/t', ['lone'])
-  expect(await readAll(node, '/t')).toEqual(['lone'])
   expect(requests()).toEqual([expect.stringMatching(/^PUT .*\/wal\//)])
+  // A read may have to look for a seal, but fetches no records.
+  relay.reset()
+  expect(await readAll(node, '/t')).toEqual(['lone'])
+  expect(requests().filter((request) => !/^GET .*\/wal\/\w+\/1\b/.test(request))).toEqual([])
 
   // A slow machine only stretches the time, which makes room for more requests.
   relay.reset()

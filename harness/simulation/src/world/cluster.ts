@@ -30,8 +30,6 @@ export interface Node {
   readonly id: number
   process: Process
   service: (Service & { parts: Parts }) | undefined
-  /** It was taken over from while its heartbeat was fresh, so its reads may be stale for a moment. */
-  ambushed: boolean
 }
 
 export interface ClusterOptions {
@@ -62,7 +60,6 @@ export class Cluster {
       id: index + 1,
       process: new Process(this.scheduler, 0),
       service: undefined,
-      ambushed: false,
     }))
     for (const node of this.nodes) void this.#start(node)
   }
@@ -119,7 +116,7 @@ export class Cluster {
   async #start(node: Node): Promise<void> {
     const { random, trace, fail } = this.#options
     const process = new Process(this.scheduler, random.int(0, skewMaxMs))
-    Object.assign(node, { process, ambushed: false })
+    node.process = process
     const exit = (): void => void (node.process === process && this.kill(node, random.int(10, 300)))
     const bucket = storeFor(process, this.network, this.store)
     const logger: Logger = {
@@ -138,6 +135,7 @@ export class Cluster {
         {
           backend: this.#database.connect(process),
           bucket,
+          conditionalWrites: true,
           openWal: async (storageId) => new ObjectWal(scopeStore(bucket, `${storageId}/`)),
           clock: process,
           logger,
@@ -186,6 +184,7 @@ export class Cluster {
       nodeTimeoutMs: 1200,
       gcGraceMs: this.#gcGraceMs,
       allowMetadataRollback: false,
+      acceptLoss: false,
       streamIdleMs: random.pick([0, 60_000]),
       engine,
     }

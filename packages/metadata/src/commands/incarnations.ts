@@ -15,17 +15,27 @@ export interface Registration
   > {
   readonly nodeEpoch: number | null
   /** The earlier run of this node id, whose heartbeat the caller has seen stand still. */
-  readonly replaces: { readonly id: string; readonly heartbeat: number } | null
+  readonly replaces: SilentRun | null
+  /** Runs on a WAL that is lost, as the operator has accepted. */
+  readonly abandons?: readonly SilentRun[]
 }
+
+type SilentRun = Pick<IncarnationRow, 'id' | 'heartbeat'>
 
 /** Starts an incarnation, and fences the earlier run of its node id. */
 export async function register(tx: Transaction, args: Registration): Promise<IncarnationRow> {
-  const { replaces, ...fields } = args
+  const { replaces, abandons = [], ...fields } = args
   const repeated = await tx.incarnations.find({ id: args.id })
   if (repeated) return repeated
 
   const running = await runningIncarnations(tx)
-  requireSameWal(running, args)
+  const abandoned = running.filter((row) =>
+    abandons.some(({ id, heartbeat }) => id === row.id && heartbeat === row.heartbeat),
+  )
+  requireSameWal(
+    running.filter((row) => !abandoned.includes(row)),
+    args,
+  )
   const earlier = running.find(({ nodeId, state }) => nodeId === args.nodeId && state === 'live')
   if (earlier && (earlier.id !== replaces?.id || earlier.heartbeat !== replaces.heartbeat)) {
     throw new PicoError(
@@ -42,7 +52,9 @@ export async function register(tx: Transaction, args: Registration): Promise<Inc
     )
   }
 
-  if (earlier) await tx.incarnations.update({ id: earlier.id }, { state: 'fenced' })
+  for (const { id } of earlier ? [earlier, ...abandoned] : abandoned) {
+    await tx.incarnations.update({ id }, { state: 'fenced' })
+  }
   const current = { epoch: nodeEpoch, incarnation: args.id }
   if (node) await tx.nodes.update({ id: node.id }, current)
   else await tx.nodes.insert({ id: args.nodeId, ...current })
@@ -52,6 +64,7 @@ export async function register(tx: Transaction, args: Registration): Promise<Inc
     state: 'live',
     heartbeat: 0,
     watermark: 0,
+    acknowledgedSlots: 0,
     sealSlot: null,
     takenOverAtMs: null,
     sweepAtMs: null,
@@ -70,14 +83,17 @@ function requireSameWal(
   if (!other) return
   throw new PicoError(
     'conflict',
-    `node ${other.nodeId} may have unflushed records in the WAL that it had at ${other.walLocation}, and the WAL at ${walLocation} is another one: to change the WAL, first stop every node cleanly on the old one`,
+    `node ${other.nodeId} may have unflushed records in the WAL that it had at ${other.walLocation}, and the WAL at ${walLocation} is another one: to change the WAL, first stop every node cleanly on the old one. If that WAL is gone, and no node runs, start once with --accept-loss to go on from the last flush`,
   )
 }
 
 /** Gives the running incarnations, so that watching them never waits behind other queries. */
-export async function heartbeat(tx: Transaction, { by }: Caller): Promise<IncarnationRow[]> {
+export async function heartbeat(
+  tx: Transaction,
+  { by, acknowledgedSlots }: Caller & { acknowledgedSlots: number },
+): Promise<IncarnationRow[]> {
   const self = await requireLive(tx, by)
-  await tx.incarnations.update({ id: by }, { heartbeat: self.heartbeat + 1 })
+  await tx.incarnations.update({ id: by }, { heartbeat: self.heartbeat + 1, acknowledgedSlots })
   return runningIncarnations(tx)
 }
 
@@ -112,7 +128,8 @@ export async function fence(
     await tx.incarnations.update({ id: writer }, { state: 'fenced' })
     tx.announce({ kind: 'nodes' })
   }
-  return { walId: row.walId, walLocation: row.walLocation, watermark: row.watermark }
+  const { walId, walLocation, watermark, acknowledgedSlots } = row
+  return { walId, walLocation, watermark, acknowledgedSlots }
 }
 
 /** Ends a fenced incarnation whose slots before the seal are all committed. */

@@ -83,6 +83,9 @@ export const storageSettings = {
     'Flush the WAL at this age',
   ),
   'gc-grace-sec': withDefault(duration('s'), '600', 'How long a dead object stays in the bucket'),
+  'accept-loss': toggle(
+    'Start although acknowledged data is missing or damaged, and go on without it. Give it once',
+  ),
   'allow-metadata-rollback': toggle(
     'Start from a database that is older than the bucket, losing what came after it',
   ),

@@ -13,7 +13,10 @@ export async function register(
   const { nodeId, nodeEpoch, slots, httpAddress, kafkaAddress } = options
   const running = await metadata.read(runningIncarnations)
   const earlier = running.find((row) => row.nodeId === nodeId && row.state === 'live')
-  if (earlier && !metadata.exclusive) {
+  const abandoned = options.acceptLoss ? running.filter(({ walId }) => walId !== run.walId) : []
+  // No seal can stop a writer whose WAL is out of reach, so it must have been silent for long.
+  if (abandoned.length > 0 && !metadata.exclusive) await sleep(clock, options.nodeTimeoutMs)
+  else if (earlier && !metadata.exclusive) {
     await sleep(clock, Math.min(missedBeats * options.heartbeatIntervalMs, options.nodeTimeoutMs))
   }
   return metadata.execute('register', {
@@ -24,5 +27,6 @@ export async function register(
     httpAddress,
     kafkaAddress,
     replaces: earlier ? { id: earlier.id, heartbeat: earlier.heartbeat } : null,
+    abandons: abandoned.map(({ id, heartbeat }) => ({ id, heartbeat })),
   })
 }

@@ -1,7 +1,10 @@
-import type { Clock, Logger } from '@picomq/common'
+import { type Clock, hasCode, type Logger, PicoError, sleep } from '@picomq/common'
 import type { IncarnationRow } from '@picomq/metadata'
-import type { Engine } from '@picomq/s3stream'
+import { type Engine, isEngineError } from '@picomq/s3stream'
 import type { ClusterView } from './view.js'
+
+/** A hole in a WAL waits for the operator, and looking again reads every slot. */
+const afterHoleMs = 10_000
 
 export interface TakeoverHost {
   readonly clock: Clock
@@ -18,19 +21,38 @@ export class Takeovers {
   readonly #underWay = new Set<string>()
   /** When each incarnation was first found to need a takeover. */
   #dueSinceMs = new Map<string, number>()
+  /** The runs that the operator has accepted a loss from, and their heartbeats at the time. */
+  #lossAccepted = new Map<string, number>()
 
   constructor(host: TakeoverHost) {
     this.#host = host
   }
 
   /** Recovers the earlier runs of this node, or with a database of its own, of any node. */
-  async atStart({ exclusive }: { exclusive: boolean }): Promise<void> {
+  async atStart({
+    exclusive,
+    acceptLoss,
+  }: {
+    exclusive: boolean
+    acceptLoss: boolean
+  }): Promise<void> {
     const { cluster } = this.#host
     await cluster.refresh()
-    for (const earlier of cluster.running) {
-      if (earlier.id === cluster.self.id) continue
-      if (exclusive) await this.#takeOver(earlier)
-      else if (earlier.nodeId === cluster.self.nodeId) await this.#tryTakeOver(earlier)
+    const { self, running } = cluster
+    // A run that is alive now, and loses records later, is no part of what was accepted.
+    if (acceptLoss) this.#lossAccepted = new Map(running.map((run) => [run.id, run.heartbeat]))
+    const earlier = running.filter(
+      ({ id, nodeId, walId }) =>
+        id !== self.id && (exclusive || nodeId === self.nodeId || walId !== self.walId),
+    )
+    for (const { id } of earlier) this.#underWay.add(id)
+    // Together, since each waits out a read lease, and every start that failed has left a run.
+    const outcomes = await Promise.allSettled(earlier.map((run) => this.#takeOver(run)))
+    for (const { id } of earlier) this.#underWay.delete(id)
+    for (const [index, outcome] of outcomes.entries()) {
+      if (outcome.status === 'fulfilled') continue
+      if (exclusive || hasCode(outcome.reason, 'durability')) throw outcome.reason
+      this.#report(earlier[index] as IncarnationRow, outcome.reason)
     }
   }
 
@@ -55,17 +77,30 @@ export class Takeovers {
     try {
       await this.#takeOver(dead)
     } catch (error) {
-      const { logger, signal } = this.#host
-      if (!signal.aborted) logger.warn('a takeover did not finish', { node: dead.nodeId, error })
+      this.#report(dead, error)
+      if (hasCode(error, 'durability')) await sleep(this.#host.clock, afterHoleMs)
     } finally {
       this.#underWay.delete(dead.id)
     }
   }
 
-  async #takeOver({ id, nodeId, nodeEpoch }: IncarnationRow): Promise<void> {
+  #report({ nodeId }: IncarnationRow, error: unknown): void {
+    const { logger, signal } = this.#host
+    if (!signal.aborted) logger.warn('a takeover did not finish', { node: nodeId, error })
+  }
+
+  async #takeOver({ id, nodeId, nodeEpoch, heartbeat }: IncarnationRow): Promise<void> {
     const { engine, clock, logger, cluster } = this.#host
     const startedAtMs = clock.monotonic()
-    await engine.recover(id)
+    const acceptLoss = this.#lossAccepted.get(id) === heartbeat
+    await engine.recover(id, { acceptLoss }).catch((cause) => {
+      if (!isEngineError(cause, 'damaged')) throw cause
+      throw new PicoError(
+        'durability',
+        `cannot recover all that node ${nodeId} acknowledged: ${cause.message}. Nothing has been deleted. Put that back, or start a node once with --accept-loss to go on without it`,
+        { cause },
+      )
+    })
     await cluster.refresh()
     const tookMs = Math.round(clock.monotonic() - startedAtMs)
     logger.info('recovered a run that did not stop cleanly', { node: nodeId, nodeEpoch, tookMs })

@@ -1,11 +1,8 @@
-import { type Clock, type NodeAddress, named, PicoError } from '@picomq/common'
+import { type NodeAddress, named, PicoError } from '@picomq/common'
 import { type IncarnationRow, type Metadata, runningIncarnations } from '@picomq/metadata'
 import type { ServiceOptions } from '../node/options.js'
 import { KeyedLocks } from '../util/keyed-locks.js'
 import { place } from './placement.js'
-
-/** Less than the three after which a node can be replaced, by its own restart or by a timeout. */
-const overdueAfterBeats = 2.5
 
 export function addressOf({ nodeId, httpAddress, kafkaAddress }: IncarnationRow): NodeAddress {
   return { nodeId, httpAddress, kafkaAddress }
@@ -19,36 +16,26 @@ export function notOwner(name: string, owner: IncarnationRow): PicoError {
 /** Who is running, as this node last saw it. */
 export class ClusterView {
   readonly #metadata: Metadata
-  readonly #clock: Clock
   readonly #timeoutMs: number
   readonly #intervalMs: number
   readonly #locks = new KeyedLocks()
   /** For each other incarnation, its last heartbeat and how many of ours have landed since. */
   #watched = new Map<string, { heartbeat: number; stillBeats: number }>()
-  #vouchedAtMs: number
   self: IncarnationRow
   /** The incarnations that have not ended, by node id. */
   running: readonly IncarnationRow[]
   live: readonly IncarnationRow[]
 
   constructor(
-    { metadata, clock, options }: { metadata: Metadata; clock: Clock; options: ServiceOptions },
+    { metadata, options }: { metadata: Metadata; options: ServiceOptions },
     self: IncarnationRow,
   ) {
     this.#metadata = metadata
-    this.#clock = clock
     this.#timeoutMs = options.nodeTimeoutMs
     this.#intervalMs = options.heartbeatIntervalMs
-    this.#vouchedAtMs = Number.NEGATIVE_INFINITY
     this.self = self
     this.running = [self]
     this.live = [self]
-  }
-
-  /** Whether others may have judged this node dead, for all that it knows. */
-  get overdue(): boolean {
-    if (this.#metadata.exclusive) return false
-    return this.#clock.monotonic() - this.#vouchedAtMs > overdueAfterBeats * this.#intervalMs
   }
 
   /** The node that runs upkeep. Two may think so for a moment, which only wastes work. */
@@ -79,17 +66,15 @@ export class ClusterView {
   }
 
   /** Sends one heartbeat, and looks at everyone else's. */
-  async beat(): Promise<void> {
-    const sentAtMs = this.#clock.monotonic()
+  async beat(acknowledgedSlots: number): Promise<void> {
     const watched = this.#watched
     const running = await this.#metadata
-      .execute('heartbeat', { by: this.self.id })
+      .execute('heartbeat', { by: this.self.id, acknowledgedSlots })
       .catch((error) => {
         // The others will need time to reach the database again too.
         this.#watched = new Map()
         throw error
       })
-    this.#vouchedAtMs = sentAtMs
     this.#watched = new Map(
       running.map(({ id, heartbeat }) => {
         const last = watched.get(id)

@@ -72,7 +72,7 @@ async function assemble(
     { incarnation, walId, onFlushed: () => admission.review(), onFatal: life.fail },
   )
   const admission: Admission = new Admission(clock, engine)
-  const cluster = new ClusterView({ metadata, clock, options }, self)
+  const cluster = new ClusterView({ metadata, options }, self)
   const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, nodeTimeoutMs })
   const schemas = new Schemas(metadata, clock, world.schemaBucket)
 
@@ -120,15 +120,16 @@ async function assemble(
     if (notice.kind === 'nodes' || notice.kind === 'missed') cluster.refresh().catch(() => {})
     if (notice.kind === 'recalls') recalls.answer().catch(() => {})
   })
-  if (!metadata.exclusive) {
-    const schedule = { clock, logger, signal: life.signal('beating') }
-    void runPeriodically(schedule, 'the heartbeat', options.heartbeatIntervalMs, async () => {
-      await cluster.beat()
-      if (!signal.aborted) takeovers.review()
-    })
-  }
+  const beating = { clock, logger, signal: life.signal('beating') }
+  void runPeriodically(beating, 'the heartbeat', options.heartbeatIntervalMs, async () => {
+    const { acknowledgedSlots } = engine
+    // With no other node to watch it, a heartbeat only notes how far the WAL must reach.
+    if (metadata.exclusive && acknowledgedSlots === cluster.self.acknowledgedSlots) return
+    await cluster.beat(acknowledgedSlots)
+    if (!signal.aborted && !metadata.exclusive) takeovers.review()
+  })
   await bucket.notePosition()
-  await takeovers.atStart(metadata)
+  await takeovers.atStart({ exclusive: metadata.exclusive, acceptLoss: options.acceptLoss })
   if (self.kafkaAddress !== null) await producerIds.reserve()
 
   const every = (name: string, round: () => Promise<void>): void =>

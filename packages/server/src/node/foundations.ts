@@ -1,3 +1,4 @@
+import { hasCode } from '@picomq/common'
 import type { IncarnationRow, Metadata } from '@picomq/metadata'
 import type { Wal } from '@picomq/s3stream'
 import { register } from '../cluster/registration.js'
@@ -31,6 +32,11 @@ export async function layFoundations(
   )
   const wal = await world.openWal(storageId)
   const run = { id: newId(), walId: await wal.identify(newId()), walLocation: wal.location }
-  const self = await register({ metadata, clock, options }, run)
+  await wal.marks.put(run.id)
+  const self = await register({ metadata, clock, options }, run).catch(async (error) => {
+    // After any other failure the run may be registered, and its takeover will look for the mark.
+    if (hasCode(error, 'conflict')) await wal.marks.delete(run.id).catch(() => {})
+    throw error
+  })
   return { metadata, bucket, wal, storageId, self }
 }

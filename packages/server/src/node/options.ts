@@ -14,6 +14,8 @@ export interface ServiceOptions {
   readonly nodeTimeoutMs: number
   readonly gcGraceMs: number
   readonly allowMetadataRollback: boolean
+  /** Goes on without acknowledged data that is missing at this start. */
+  readonly acceptLoss: boolean
   /** A flushed stream that nobody uses leaves memory after this long. */
   readonly streamIdleMs: number
   /** How many consumer groups the node holds in memory. */
@@ -25,6 +27,8 @@ export interface ServiceOptions {
 export interface ServiceSurroundings {
   readonly backend: MetadataBackend
   readonly bucket: ObjectStore
+  /** Whether the bucket honours create-if-absent. */
+  readonly conditionalWrites: boolean
   /** Holds the named schemas. Without it they check nothing. */
   readonly schemaBucket?: ObjectStore | undefined
   /** Opens the WAL of the cluster that has this random id. */

@@ -11,7 +11,6 @@ import type {
   Release,
 } from '../api/partition.js'
 import type { SchemaChecks } from '../api/schema-checks.js'
-import type { ClusterView } from '../cluster/view.js'
 import { committing, nothingWritten } from '../util/outcomes.js'
 import { Appender } from './appender.js'
 import { checkJsonRecords, checkSlowly, holdsJson, requireSaneRequest } from './record-checks.js'
@@ -31,7 +30,6 @@ export interface PartitionHost {
   readonly logger: Logger
   readonly engine: Engine
   readonly metadata: Metadata
-  readonly cluster: Pick<ClusterView, 'overdue'>
   readonly schemaChecks: SchemaChecks
   readonly incarnation: string
 }
@@ -207,11 +205,12 @@ export class Partition {
     throw new PicoError(code, named`${{ topic: this.name }} ${releaseReasons[this.released]}`)
   }
 
-  /** A node that may have been judged dead must not tell anyone that the stream ends here. */
+  /** A node that may have been replaced must not tell anyone that the stream ends here. */
   confirm(): Promise<void> | undefined {
-    const { cluster, engine } = this.#host
-    if (this.released || !cluster.overdue) return undefined
-    return engine.proveUnsealed().catch((error) => Promise.reject(nothingWritten(this.name, error)))
+    if (this.released) return undefined
+    return this.#host.engine
+      .confirmUnsealed()
+      ?.catch((error) => Promise.reject(nothingWritten(this.name, error)))
   }
 
   /** Retention sees only what is flushed, so a topic that keeps little is flushed sooner. */

@@ -1,5 +1,5 @@
 import { hasCode } from '@picomq/common'
-import { type Metadata, rangeBytes } from '@picomq/metadata'
+import { type Metadata, rangeBytes, readCounter } from '@picomq/metadata'
 import {
   type Absorbed,
   type Catalog,
@@ -80,9 +80,13 @@ export class MetadataCatalog implements Catalog {
       const rows = await this.#metadata.read(({ streams }) =>
         Promise.all(chunk.map((id) => streams.skim({ id }))),
       )
-      for (const row of rows.flat()) {
-        if (row.owner === writer) absorbed.set(row.id, { epoch: row.epoch, slot: row.absorbedSlot })
+      for (const { id, owner, epoch, absorbedSlot, endOffset } of rows.flat()) {
+        absorbed.set(id, { epoch, endOffset, slot: owner === writer ? absorbedSlot : Infinity })
       }
+    }
+    const lastId = await this.#metadata.read((tables) => readCounter(tables, 'streamId'))
+    for (const id of streamIds) {
+      if (id > lastId) absorbed.set(id, { epoch: -1, endOffset: 0, slot: Infinity })
     }
     return absorbed
   }

@@ -8,7 +8,7 @@ import {
   startS3Relay,
 } from '@picomq/harness-services'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { refusesSecondCreate } from '../refuses-second-create.js'
+import { honoursConditions } from '../honours-conditions.js'
 import { parseStoreUri } from '../store-uri.js'
 import { defaultPatience } from './attempts.js'
 import { S3Store } from './s3-store.js'
@@ -108,7 +108,7 @@ describe.skipIf(missing('minio'))('S3Store', () => {
 
   test('a store that rejects conditions is usable, and fails the probe', async () => {
     relay.fault = ({ headers }) => (headers['if-none-match'] ? 'unsupported' : undefined)
-    expect(await refusesSecondCreate(await open(), 'probe')).toBe(false)
+    expect(await honoursConditions(await open(), 'probe')).toBe(false)
   })
 
   test('a store that once took the condition is never written without it', async () => {

@@ -26,7 +26,7 @@ export class S3Store implements ObjectStore {
   readonly #patience: Patience
   /**
    * Settled by the first create. A store that rejects the condition is then used like one that
-   * ignores it, which `refusesSecondCreate` exposes.
+   * ignores it, which `honoursConditions` exposes.
    */
   #takesConditions: boolean | undefined
 

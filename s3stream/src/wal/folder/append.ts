@@ -3,8 +3,10 @@ import type * as Fs from 'node:fs'
 /** Frames to add to a log file. */
 export interface AppendJob {
   readonly path: string
-  /** The file's folder, if these are its first frames, so that it may have to be made. */
-  readonly newIn: string | undefined
+  /** Set if these are the file's first frames, so that it may have to be made. */
+  readonly first:
+    | { readonly folder: string; readonly markPath: string; readonly mark: Uint8Array }
+    | undefined
   readonly position: number
   readonly bytes: Uint8Array
   /** The file's header, once the frames are durable. */
@@ -28,7 +30,7 @@ export type AppendResult = 'durable' | 'fenced' | DiskFailure
  */
 export function append(fs: typeof Fs, job: AppendJob): AppendResult {
   function withFile<Result>(path: string, flags: string, use: (fd: number) => Result): Result {
-    const fd = fs.openSync(path, flags)
+    const fd = fs.openSync(path, flags, 0o600)
     try {
       return use(fd)
     } finally {
@@ -67,10 +69,21 @@ export function append(fs: typeof Fs, job: AppendJob): AppendResult {
     fs.renameSync(`${job.path}.new`, job.path)
   }
 
+  /** The mark comes second, so that no power cut leaves it naming a file that is not there. */
+  function record({ folder, markPath, mark }: NonNullable<AppendJob['first']>): void {
+    // Windows cannot sync a folder. See `syncFolder`.
+    if (process.platform === 'win32') withFile(job.path, 'r+', fs.fsyncSync)
+    else withFile(folder, 'r', fs.fsyncSync)
+    withFile(markPath, 'r+', (fd) => {
+      writeAll(fd, mark, 0)
+      fs.fdatasyncSync(fd)
+    })
+  }
+
   const written = attempt(() => {
-    if (job.newIn && !fs.statSync(job.path, { throwIfNoEntry: false })) create()
+    if (job.first && !fs.statSync(job.path, { throwIfNoEntry: false })) create()
     else withFile(job.path, 'r+', extend)
-    if (job.newIn) withFile(job.newIn, 'r', fs.fsyncSync)
+    if (job.first) record(job.first)
     return 'durable'
   })
   // Even after a failure: the file is missing if its sealer has swept it. The fence is opened anew

@@ -17,7 +17,7 @@ async function open(root = tempFolder()) {
     pathOf: (name) => join(root, 'log/run', String(name)),
     names: async () => (await store.list('log/run/')).sort(),
     write: (slot: number, text = `slot ${slot}`) => wal.write('run', slot, Buffer.from(text)),
-    seal: async (from = 0) => (await wal.seal('run', from)).map(String),
+    seal: async (from = 0) => [...(await wal.seal('run', from)).slots.values()].map(String),
   }
 }
 
@@ -37,6 +37,7 @@ test('keeps its stored layout', async () => {
     {
       "0": "504c4f47000000000000001ab2d110b800000002650bcef76162",
       "fence": "7365616c6564",
+      "mark": "504c4f4700000000000000013b067cec",
       "seal": "504c4f4700000000000000013b067cec",
     }
   `)
@@ -54,12 +55,12 @@ async function afterTwoTrims(root?: string) {
 test('a file ends after two trims, and is deleted once it is wholly flushed', async () => {
   const { wal, names, write } = await afterTwoTrims()
   await write(3)
-  expect(await names()).toEqual(['0', '3', 'fence'])
+  expect(await names()).toEqual(['0', '3', 'fence', 'mark'])
   await wal.trim('run', { from: 2, below: 3 })
   await write(4)
-  expect(await names()).toEqual(['3', 'fence'])
+  expect(await names()).toEqual(['3', 'fence', 'mark'])
   await wal.trim('run', { from: 3, below: 5 })
-  expect(await names()).toEqual(['fence'])
+  expect(await names()).toEqual(['fence', 'mark'])
 })
 
 test('any flipped bit or cut in what was acknowledged is damage, never the end', async () => {
@@ -92,6 +93,16 @@ test('a missing file is named by its slot', async () => {
   await write(3)
   fs.rmSync(pathOf(0))
   await expect(seal(2)).rejects.toThrow('slot 2 is missing')
+})
+
+test('a missing last file is named, and can be put back', async () => {
+  const { pathOf, write, seal } = await afterTwoTrims()
+  await write(3)
+  await write(4)
+  fs.renameSync(pathOf(3), pathOf('away'))
+  await expect(seal(2)).rejects.toThrow('slot 3 is missing')
+  fs.renameSync(pathOf('away'), pathOf(3))
+  expect(await seal(2)).toEqual(['slot 2', 'slot 3', 'slot 4'])
 })
 
 test('a damaged seal is refused', async () => {

@@ -1,9 +1,9 @@
 import { EngineError } from '../../errors.js'
 import type { FolderStore } from '../../stores/object-store.js'
 import { identify } from '../marker.js'
-import type { EndedWriter, SlotSpan, Wal } from '../wal.js'
+import type { EndedWriter, Marks, SealedSlots, SealOptions, SlotSpan, Wal } from '../wal.js'
 import { DiskThread } from './disk-thread.js'
-import { fenceName, logFolderOf, sealName } from './log-folder.js'
+import { fenceName, logFolderOf, markName, putMark, sealName } from './log-folder.js'
 import { LogWriter } from './log-writer.js'
 import { sealLog } from './seal-log.js'
 
@@ -15,6 +15,11 @@ export class FolderWal implements Wal {
   readonly location: string
   /** A file takes one fsync at a time. */
   readonly concurrency = 1
+  readonly marks: Marks = {
+    put: (incarnation) => putMark(logFolderOf(this.#store, incarnation)),
+    has: async (incarnation) => (await this.#read(incarnation, markName)) !== undefined,
+    delete: (incarnation) => logFolderOf(this.#store, incarnation).store.delete([markName]),
+  }
   readonly #store: FolderStore
   readonly #thread = new DiskThread()
   readonly #writers = new Map<string, LogWriter>()
@@ -39,8 +44,12 @@ export class FolderWal implements Wal {
     return writer.write(slot, bytes)
   }
 
-  seal(incarnation: string, from: number): Promise<Buffer[]> {
-    return sealLog(logFolderOf(this.#store, incarnation), from)
+  seal(incarnation: string, from: number, options: SealOptions = {}): Promise<SealedSlots> {
+    return sealLog(logFolderOf(this.#store, incarnation), from, options)
+  }
+
+  async isSealed(incarnation: string): Promise<boolean> {
+    return Boolean((await this.#read(incarnation, fenceName))?.length)
   }
 
   async trim(incarnation: string, span: SlotSpan): Promise<void> {
@@ -59,5 +68,9 @@ export class FolderWal implements Wal {
   async close(): Promise<void> {
     this.#closed = true
     await this.#thread.close()
+  }
+
+  #read(incarnation: string, name: string): Promise<Buffer | undefined> {
+    return logFolderOf(this.#store, incarnation).store.get(name)
   }
 }

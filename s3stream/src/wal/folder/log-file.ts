@@ -1,5 +1,4 @@
 import { crc32c } from '@node-rs/crc32'
-import { EngineError } from '../../errors.js'
 import { checkedNumberLength, decodeCheckedNumber } from './checked-number.js'
 
 // Slots of one incarnation, one after another. All integers are big-endian.
@@ -35,13 +34,11 @@ export function writeFrame(
   return start + bytes.length
 }
 
-/** The whole slots in a file. `source` names it in an error. */
-export function decodeLogFile(file: Buffer, first: SlotPlace, source: string): Buffer[] {
-  const damaged = (how: string): EngineError =>
-    new EngineError('damaged', `${source} is damaged: ${how}`)
-  const syncedLength = decodeCheckedNumber(file)
-  if (syncedLength === undefined) throw damaged('its header fails its checksum')
-
+/** The whole slots in a file, up to any damage. */
+export function decodeLogFile(
+  file: Buffer,
+  first: SlotPlace,
+): { slots: Buffer[]; damage?: string } {
   const slots: Buffer[] = []
   let position = logHeaderLength
   while (position + frameOverheadBytes < file.length) {
@@ -53,10 +50,10 @@ export function decodeLogFile(file: Buffer, first: SlotPlace, source: string): B
     slots.push(bytes)
     position = end
   }
-  if (position < syncedLength) {
-    throw damaged(`slot ${first.slot + slots.length} is cut short or fails its checksum`)
-  }
-  return slots
+  const syncedLength = decodeCheckedNumber(file)
+  if (syncedLength === undefined) return { slots, damage: 'its header fails its checksum' }
+  if (position >= syncedLength) return { slots }
+  return { slots, damage: `slot ${first.slot + slots.length} is cut short or fails its checksum` }
 }
 
 /** After a crash, the end of a file can show the blocks of a deleted one. Its frames fail this. */

@@ -1,9 +1,10 @@
 import { fileError } from '../../stores/file/file-errors.js'
 import { type SlotSpan, sealedError } from '../wal.js'
+import type { AppendJob } from './append.js'
 import { encodeCheckedNumber } from './checked-number.js'
 import type { DiskThread } from './disk-thread.js'
 import { frameOverheadBytes, logHeaderLength, writeFrame } from './log-file.js'
-import { fenceName, type LogFolder } from './log-folder.js'
+import { fenceName, type LogFolder, markName, putMark } from './log-folder.js'
 
 /** A file takes no more slots once it is this long. Deleting a long one can stall the whole disk. */
 const fileBytesMax = 8 * 2 ** 20
@@ -83,7 +84,9 @@ export class LogWriter {
 
   async #appendNext(): Promise<void> {
     // Once only: a fence that goes missing later must stop the writer, not be made anew.
-    if (!this.#fenceMade) await this.#folder.store.create(fenceName, [])
+    if (!this.#fenceMade) {
+      await Promise.all([this.#folder.store.create(fenceName, []), putMark(this.#folder)])
+    }
     this.#fenceMade = true
 
     this.#active ??= { firstSlot: this.#nextSlot, syncedLength: logHeaderLength, reach: 0 }
@@ -99,7 +102,7 @@ export class LogWriter {
     const path = this.#folder.pathOf(file.firstSlot)
     const result = await this.#thread.run({
       path,
-      newIn: file.syncedLength === logHeaderLength ? this.#folder.path : undefined,
+      first: file.syncedLength === logHeaderLength ? this.#newFile(endSlot) : undefined,
       position: file.syncedLength,
       bytes,
       header: encodeCheckedNumber(syncedLength),
@@ -114,6 +117,11 @@ export class LogWriter {
       this.#pending.get(this.#nextSlot)?.resolve()
       this.#pending.delete(this.#nextSlot)
     }
+  }
+
+  #newFile(endSlot: number): AppendJob['first'] {
+    const { path, pathOf } = this.#folder
+    return { folder: path, markPath: pathOf(markName), mark: encodeCheckedNumber(endSlot) }
   }
 
   /** Frames the next slot, and those after it that are waiting and fit. */

@@ -1,0 +1,1 @@
+ALTER TABLE "pico_incarnations" ADD COLUMN "acknowledged_slots" bigint;

@@ -1,0 +1,1 @@
+ALTER TABLE `pico_incarnations` ADD `acknowledged_slots` integer;
