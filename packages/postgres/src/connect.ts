@@ -74,6 +74,12 @@ async function attempt(
     socket: address === undefined ? undefined : () => socketTo(address, port) as never,
     max: 1,
     max_lifetime: null,
+    // The driver would try a server that hangs up again until its time is over, while other
+    // servers wait. It asks for this after each failure, and has no option to try only once.
+    backoff() {
+      Object.assign(driver.options, { connect_timeout: -1 })
+      return 0
+    },
     connection: {
       ...options.connection,
       ...(applicationName ? { application_name: applicationName } : {}),

@@ -9,6 +9,7 @@ import {
   runProgram,
   startPgBouncer,
   startPostgres,
+  startTcpRelay,
   tempFolder,
 } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
@@ -119,6 +120,14 @@ describe.skipIf(missing('postgres') || missing('pgbouncer') || missing('openssl'
         }
       },
     )
+
+    test('goes on to the next server at once if one hangs up', async () => {
+      const relay = await startTcpRelay(server.port)
+      onTestFinished(relay.stop)
+      relay.cut()
+      const url = `${server.url.replace('@', `@127.0.0.1:${relay.port},`)}?connect_timeout=600`
+      expect(await ask(url, 'select 1')).toBe(1)
+    })
 
     test('is refused by a pooler that allows no transactions', async () => {
       const strict = await startPgBouncer(server, { mode: 'statement' })
