@@ -58,7 +58,8 @@ function adviceFor(kind: string | undefined, message: string, flag: string): str
   if (kind === 'not_found' && flag === '--admin-endpoint' && message.includes('topic /admin/')) {
     return `${flag} must name the admin listener, not the one for streams`
   }
-  if (kind === 'not_found' && /\btopic \//.test(message)) return 'see pico ls, or use pico create'
+  if (kind === 'not_found' && /\btopic \//.test(message) && !message.includes('the Kafka topic'))
+    return 'see pico ls, or use pico create'
   if (kind !== 'transport') return undefined
   if (/certificate/.test(message))
     return 'check the host name, or trust its authority with --tls-ca'

@@ -1,7 +1,7 @@
 import { Args, Flags } from '@oclif/core'
 import { parseSize, parseWhole, type WholeRange } from '@picomq/common'
 import { parseDuration } from '@picomq/common/duration'
-import { nameFault, parseDsOffset, withSlash } from '@picomq/protocol'
+import { nameFault, parsePosition, withSlash } from '@picomq/protocol'
 import { UsageError } from './failure.js'
 
 export function parseTopic(text: string): string {
@@ -28,7 +28,7 @@ export const sizeFlag = Flags.custom<number>({
 
 /** A record's number, in the form of either protocol. */
 export function parseOffset(text: string): number {
-  return parseDsOffset(text) ?? parseWhole(text)
+  return parsePosition(text)?.offset ?? parseWhole(text)
 }
 
 export const topicArg = Args.string({

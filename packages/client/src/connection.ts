@@ -1,4 +1,4 @@
-import { encodeUtf8, parseJson, pathOf } from '@picomq/protocol'
+import { encodeUtf8, parseJson, pathOf, topicTagOf } from '@picomq/protocol'
 import { Admin } from './admin.js'
 import type { Dialect } from './dialects/dialect.js'
 import { dsDialect } from './dialects/durable-streams.js'
@@ -86,8 +86,8 @@ export class Connection {
       contentType: item.content_type,
       partitions: item.partitions,
       closed: item.closed,
-      start: this.#dialect.positionOf(item.start_seq),
-      next: this.#dialect.positionOf(item.next_seq),
+      start: this.#dialect.positionOf(item.start_seq, topicTagOf(item.id)),
+      next: this.#dialect.positionOf(item.next_seq, topicTagOf(item.id)),
     }))
     return { items, next: page.next }
   }

@@ -1,8 +1,16 @@
-import { encodeUtf8, nameFault, parseDsOffset, type RecordInput, withSlash } from '@picomq/protocol'
+import {
+  encodeUtf8,
+  nameFault,
+  type Position,
+  parsePosition,
+  type RecordInput,
+  withSlash,
+} from '@picomq/protocol'
 import { ClientError } from './errors.js'
 import type { Bytes, NewRecord } from './options.js'
 
-export type Offset = number | 'beginning' | 'now'
+/** Where a read begins. */
+export type Start = Position | 'beginning' | 'now'
 
 export function topicNameOf(given: string): string {
   const name = withSlash(given)
@@ -12,19 +20,22 @@ export function topicNameOf(given: string): string {
 }
 
 /** Takes a position of either protocol, so that one saved through one works with the other. */
-export function offsetOf(position: string): Offset {
+export function startOf(position: string): Start {
   if (position === 'beginning' || position === '-1') return 'beginning'
-  if (position === 'now') return position
-  const offset = /^\d+$/.test(position) ? Number(position) : parseDsOffset(position)
-  if (offset !== undefined && Number.isSafeInteger(offset)) return offset
+  const start = position === 'now' ? position : parsePosition(position)
+  if (start) return start
   const message = `${JSON.stringify(position)} is not a position such as "42", "beginning" or "now"`
   throw new ClientError('bad_request', message)
 }
 
-export function exactOffsetOf(position: string): number {
-  const offset = offsetOf(position)
-  if (typeof offset === 'number') return offset
+export function exactPositionOf(position: string): Position {
+  const start = startOf(position)
+  if (typeof start === 'object') return start
   throw new ClientError('bad_request', `"${position}" is not an exact position such as "42"`)
+}
+
+export function exactOffsetOf(position: string): number {
+  return exactPositionOf(position).offset
 }
 
 export function checkWhole(name: string, value: number, min: number): number {
@@ -33,10 +44,18 @@ export function checkWhole(name: string, value: number, min: number): number {
 }
 
 export function bytesOf(given: Bytes): Uint8Array {
-  if (typeof given === 'string') return encodeUtf8(given)
+  if (typeof given === 'string') return encodeUtf8(wholeText(given))
   if (ArrayBuffer.isView(given) && given.BYTES_PER_ELEMENT === 1) return given
   const message = 'a record is text, a Uint8Array or {body, key, headers}; stringify JSON first'
   throw new ClientError('bad_request', message)
+}
+
+/** UTF-8 cannot hold half of a surrogate pair, and encoding would put U+FFFD in its place. */
+function wholeText(text: string): string {
+  const at = String(text).search(/\p{Cs}/u)
+  if (at < 0) return text
+  const advice = 'hold it back until its other half has come'
+  throw new ClientError('bad_request', `the text has half of a character at index ${at}; ${advice}`)
 }
 
 export function recordOf(given: NewRecord, convert = bytesOf): RecordInput {
@@ -51,7 +70,7 @@ export function recordOf(given: NewRecord, convert = bytesOf): RecordInput {
     : Object.entries(headers)
   return {
     key: orNull(key),
-    headers: pairs.map(([name, value]) => ({ name, value: orNull(value) })),
+    headers: pairs.map(([name, value]) => ({ name: wholeText(name), value: orNull(value) })),
     body: orNull(body),
   }
 }

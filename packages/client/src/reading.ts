@@ -2,7 +2,7 @@ import { picoHeaders } from '@picomq/protocol'
 import { requiredHeader } from './dialects/dialect.js'
 import { asClientError } from './errors.js'
 import type { Reply } from './http/requester.js'
-import { checkWhole, exactOffsetOf, type Offset, offsetOf } from './inputs.js'
+import { checkWhole, exactPositionOf, type Start, startOf } from './inputs.js'
 import type { ReadOptions } from './options.js'
 import type { Page } from './results.js'
 import type { Topic } from './topic.js'
@@ -36,14 +36,14 @@ class PageReader {
   left: number | undefined
   readonly #topic: Topic
   #options: ReadOptions
-  #from: Offset
+  #from: Start
   #cursor: string | undefined
 
   constructor(topic: Topic, from: string, options: ReadOptions) {
     this.left = options.count === undefined ? undefined : checkWhole('count', options.count, 0)
     this.#topic = topic
     this.#options = options
-    this.#from = offsetOf(from)
+    this.#from = startOf(from)
   }
 
   async read(wait: boolean): Promise<Page> {
@@ -55,7 +55,7 @@ class PageReader {
     const rest = { query, idempotent: true, live: this.#options.live }
     const reply = await http.send(this.#topic.call('GET', this.#options, rest))
     const page = this.#limited(this.#pageOf(reply))
-    this.#from = exactOffsetOf(page.next)
+    this.#from = exactPositionOf(page.next)
     this.#cursor = reply.header(dialect.headers.cursor)
     this.#options = { ...this.#options, topicId: page.topicId }
     return page
@@ -67,7 +67,7 @@ class PageReader {
     const contentType = reply.header('content-type') ?? ''
     const closed = reply.header(dialect.headers.closed) === 'true'
     try {
-      const span = { from: this.#from, next: exactOffsetOf(next), contentType }
+      const span = { from: this.#from, next: exactPositionOf(next), contentType }
       return {
         records: reply.status === 204 ? [] : dialect.pageRecords(reply.body, span),
         next,

@@ -55,13 +55,18 @@ export interface StreamInfo extends TopicConfig {
   readonly id: string
   readonly contentType: string
   readonly closed: boolean
-  /** The first retained record. */
-  readonly start: string
-  /** The end. Both positions are of partition 0 unless another was named. */
-  readonly next: string
+  /** The first retained record. It and `next` are `null` if one of several partitions must be named. */
+  readonly start: string | null
+  /** The end. */
+  readonly next: string | null
   readonly ttlSeconds: number | null
   /** RFC 3339. */
   readonly expiresAt: string | null
+}
+
+export interface PartitionInfo extends StreamInfo {
+  readonly start: string
+  readonly next: string
 }
 
 export interface CreateResult extends StreamInfo {

@@ -1,8 +1,8 @@
-import { picoHeaders } from '@picomq/protocol'
+import { picoHeaders, topicTagOf } from '@picomq/protocol'
 import { requiredHeader } from './dialects/dialect.js'
-import { picoDialect } from './dialects/pico.js'
+import { picoDialect, picoPositionOf } from './dialects/pico.js'
 import { ClientError } from './errors.js'
-import { bytesOf, exactOffsetOf, recordsOf } from './inputs.js'
+import { bytesOf, exactOffsetOf, exactPositionOf, recordsOf } from './inputs.js'
 import type {
   AppendOptions,
   CallOptions,
@@ -19,6 +19,7 @@ import type {
   AppendResult,
   CreateResult,
   Page,
+  PartitionInfo,
   StreamEvent,
   StreamInfo,
   StreamRecord,
@@ -60,6 +61,8 @@ export class Stream {
     return { ...info, created: reply.status === 201 }
   }
 
+  head(options: PartitionOptions & { readonly partition: number }): Promise<PartitionInfo>
+  head(options?: PartitionOptions): Promise<StreamInfo>
   head(options: PartitionOptions = {}): Promise<StreamInfo> {
     return this.#topic.head(options)
   }
@@ -132,10 +135,14 @@ export class Stream {
   async trim(position: string, options: FollowOptions = {}): Promise<string> {
     // Durable Streams cannot trim, but every node speaks both protocols.
     const { http, dialect } = this.#topic
-    const headers = { [picoHeaders.trimSeq]: exactOffsetOf(position) }
+    const headers = { [picoHeaders.trimSeq]: picoPositionOf(exactPositionOf(position)) }
     const topic = new Topic(this.name, http, picoDialect)
     const reply = await http.send(topic.call('POST', options, { headers, idempotent: true }))
-    return dialect.positionOf(Number(requiredHeader(reply, picoHeaders.startSeq)))
+    const id = reply.header(picoHeaders.topicId)
+    return dialect.positionOf(
+      Number(requiredHeader(reply, picoHeaders.startSeq)),
+      id && topicTagOf(id),
+    )
   }
 
   /** Ends the topic, or one partition, for good. Its records stay. */

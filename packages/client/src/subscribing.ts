@@ -1,7 +1,7 @@
 import { picoHeaders } from '@picomq/protocol'
 import { createParser, type EventSourceMessage } from 'eventsource-parser'
 import { asClientError, ClientError, isTransient } from './errors.js'
-import { type Offset, offsetOf } from './inputs.js'
+import { type Start, startOf } from './inputs.js'
 import type { FollowOptions } from './options.js'
 import type { StreamEvent } from './results.js'
 import { checkAbort } from './signals.js'
@@ -9,7 +9,7 @@ import type { Topic } from './topic.js'
 
 /** How far a subscription has come. It outlives each connection. */
 interface Place {
-  from: Offset
+  from: Start
   topicId: string | undefined
   contentType: string
   cursor?: string
@@ -20,7 +20,7 @@ export async function* subscribe(
   from: string,
   options: FollowOptions,
 ): AsyncGenerator<StreamEvent, void> {
-  const place: Place = { from: offsetOf(from), topicId: options.topicId, contentType: '' }
+  const place: Place = { from: startOf(from), topicId: options.topicId, contentType: '' }
   if (topic.dialect.typed) {
     const { id, contentType } = await topic.head(options, true)
     Object.assign(place, { topicId: place.topicId ?? id, contentType })
@@ -62,17 +62,18 @@ async function* eventsOfConnection(
   for await (const { event, data } of messagesOf(reply.chunks)) {
     if (event === 'data') held.push(data)
     if (event !== 'control') continue
-    const { next: offset, cursor, upToDate, closed } = dialect.control(data)
-    const span = { from: place.from, next: offset, contentType: place.contentType }
+    const { next: end, cursor, upToDate, closed } = dialect.control(data)
+    const span = { from: place.from, next: end, contentType: place.contentType }
     const records = held.flatMap((text) => dialect.eventRecords(text, span, reply))
-    const next = dialect.positionOf(offset)
+    const next = dialect.positionOf(end.offset, end.tag)
     held = []
-    Object.assign(place, { from: offset, cursor })
+    Object.assign(place, { from: end, cursor })
     if (records.length > 0) yield { type: 'data', records, next }
     yield { type: 'control', next, upToDate, closed }
   }
   if (reply.status === 204) {
-    const known = typeof place.from === 'number' ? dialect.positionOf(place.from) : place.from
+    const { from } = place
+    const known = typeof from === 'object' ? dialect.positionOf(from.offset, from.tag) : from
     const next = reply.header(dialect.headers.next) ?? known
     yield { type: 'control', next, upToDate: true, closed: true }
   }

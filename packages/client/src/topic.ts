@@ -1,4 +1,4 @@
-import { pathOf, picoHeaders } from '@picomq/protocol'
+import { pathOf, picoHeaders, topicTagOf } from '@picomq/protocol'
 import { type Dialect, numberHeader, type Payload, requiredHeader } from './dialects/dialect.js'
 import type { Call, HeaderValues, Requester } from './http/requester.js'
 import type { ReplyHead } from './http/transport.js'
@@ -52,14 +52,17 @@ export class Topic {
 
   infoOf(reply: ReplyHead): StreamInfo {
     const names = this.dialect.headers
+    const id = requiredHeader(reply, picoHeaders.topicId)
+    const next = reply.header(names.next) ?? null
+    const start = numberHeader(reply, picoHeaders.startSeq) ?? 0
     return {
       name: this.name,
-      id: requiredHeader(reply, picoHeaders.topicId),
+      id,
       contentType: reply.header('content-type') ?? 'application/octet-stream',
       partitions: numberHeader(reply, names.partitions) ?? 1,
       closed: reply.header(names.closed) === 'true',
-      start: this.dialect.positionOf(numberHeader(reply, picoHeaders.startSeq) ?? 0),
-      next: requiredHeader(reply, names.next),
+      start: next && this.dialect.positionOf(start, topicTagOf(id)),
+      next,
       ttlSeconds: numberHeader(reply, names.ttl) ?? null,
       expiresAt: reply.header(names.expiresAt) ?? null,
       retentionMs: numberHeader(reply, names.retentionMs) ?? null,

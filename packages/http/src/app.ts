@@ -58,9 +58,9 @@ export class App {
   }
 
   /** Serves the Pico and Durable Streams protocols on a listener. */
-  streams({ loopback }: { loopback: boolean }, routing: Routing): RequestHandler {
+  streams(routing: Routing): RequestHandler {
     const { observer, logger, protocol } = this.#options
-    const guard = createBrowserGuard({ ...this.#options, loopback })
+    const guard = createBrowserGuard(this.#options)
     return async (request, response) => {
       const services = this.#services
       if (!services) return answerStarting(request, response)
@@ -87,11 +87,11 @@ export class App {
   }
 
   /** Serves the probes, the dashboard, the admin API and `/_pico` on a listener. */
-  admin({ loopback }: { loopback: boolean }): RequestHandler {
-    const guard = createBrowserGuard({ ...this.#options, loopback })
+  admin(): RequestHandler {
+    const guard = createBrowserGuard(this.#options)
     const router = adminRouter(this.#options, () => this.#node)
     // The dashboard keeps to one origin, so other nodes' streams are relayed.
-    const streams = this.streams({ loopback }, 'proxy')
+    const streams = this.streams('proxy')
     return async (request, response) => {
       const exchange = new Exchange(request, response, 'pico', this.#bodyLimits)
       const path = exchange.sentPath()

@@ -28,7 +28,7 @@ export interface ServedNode {
   metrics(): Promise<string>
 }
 
-export interface AppOptions extends Omit<BrowserRules, 'loopback'> {
+export interface AppOptions extends BrowserRules {
   readonly nodeId: number
   /** The dashboard's built files. */
   readonly dashboardFolder: string

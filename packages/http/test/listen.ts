@@ -37,5 +37,5 @@ export function listenWith(session, { gateway, routing = 'redirect', ...options 
       ...gateway,
     },
   })
-  return listen(app.streams({ loopback: true }, routing))
+  return listen(app.streams(routing))
 }

@@ -23,17 +23,3 @@ export const dsHeaders = {
   schema: 'stream-schema',
   schemaValidate: 'stream-schema-validate',
 } as const
-
-const offsetPrefix = '0000000000000000_'
-
-/** Record offset 7 gives `0000000000000000_0000000000000007`. */
-export function formatDsOffset(offset: number): string {
-  return offsetPrefix + String(offset).padStart(16, '0')
-}
-
-/** The reverse of `formatDsOffset`. Anything else, `-1` and `now` too, gives `undefined`. */
-export function parseDsOffset(text: string): number | undefined {
-  if (!/^0{16}_\d{16}$/.test(text)) return undefined
-  const offset = Number(text.slice(offsetPrefix.length))
-  return Number.isSafeInteger(offset) ? offset : undefined
-}

@@ -9,6 +9,7 @@ export const picoHeaders = {
   key: 'pico-key',
   topicId: 'pico-topic-id',
   kafkaTopic: 'pico-kafka-topic',
+  didYouMean: 'pico-did-you-mean',
   upToDate: 'pico-up-to-date',
   cursor: 'pico-cursor',
   partitions: 'pico-partitions',

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module'
+import { hostname } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Logger } from '@picomq/common'
 import { App } from '@picomq/http'
@@ -18,7 +19,7 @@ export function createApp(
     protocol: settings.protocol,
     authRequired: settings.auth === 'required',
     corsOrigins: settings['cors-origin'],
-    allowedHosts: settings['allowed-host'],
+    allowedHosts: [...ownHostNames(settings), ...(settings['allowed-host'] ?? [])],
     longPollTimeoutMs: settings['long-poll-timeout-sec'].ms,
     sseMaxDurationMs: settings['sse-max-duration-sec'].ms,
     maxRequestBytes: settings['max-request-size'],
@@ -26,4 +27,11 @@ export function createApp(
     observer: traffic?.observeHttp,
     eventsObserver: traffic?.observeEvents,
   })
+}
+
+/** The names that the node gives out, or was told to listen on. */
+function ownHostNames(settings: Settings): string[] {
+  const address = settings['http-address']
+  const advertised = address === undefined ? hostname() : new URL(address).hostname
+  return [advertised, settings.listen.host, settings['admin-listen'].host]
 }

@@ -89,8 +89,8 @@ async function assemble(
   const kafka = await openKafka(settings, { logger, tls, observe: metrics?.traffic.observeKafka })
   if (kafka) own(kafka)
   const app = createApp(settings, logger, metrics?.traffic)
-  streams.serve(app.streams(streams, settings.routing))
-  admin?.serve(app.admin(admin))
+  streams.serve(app.streams(settings.routing))
+  admin?.serve(app.admin())
 
   const backend = own(await openMetadata(settings['meta-url']))
   const bucket = await open(settings.storage.uri)

@@ -84,6 +84,10 @@ test('an auto-prefix hides itself, and no name leads out of it', async () => {
   const get = (path) => call('GET', node.url + path, { token })
   expect((await get('/feed?format=raw')).text).toBe('/acme/feed')
   expect((await get('/')).json.items.map(({ name }) => name)).toEqual(['/feed'])
+  // To Kafka, `feed` is another tenant's topic.
+  expect((await get('/_streams/feed')).json.kafkaTopic).toBeNull()
+  const { headers } = await call('HEAD', `${node.url}/feed`, { token })
+  expect(headers.get('pico-kafka-topic')).toBeNull()
   expect((await get('/?prefix=/../')).json.items).toEqual([])
   for (const path of [
     '/..%2Facme2/feed',

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib'
 import { connect } from '@picomq/client'
 import { missing, type Postgres, startPostgres } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
@@ -45,6 +46,15 @@ describe.skipIf(missing('postgres'))('a request for the stream of another node',
     expect(await bodies(local, '/far')).toEqual(['one', 'two'])
     const refused = await post(proxying, '/far', 'three', { 'Pico-Match-Seq': '0' })
     expect(refused.status).toBe(412)
+  })
+
+  test('is relayed if a redirect would lose its token, with its body decoded once', async () => {
+    await createOn(local, '/guarded')
+    const headers = { Authorization: 'Bearer t', 'Content-Encoding': 'gzip' }
+    expect((await post(redirecting, '/guarded', gzipSync('one'), headers)).status).toBe(200)
+    expect(await bodies(local, '/guarded')).toEqual(['one'])
+    const keeping = { ...headers, Prefer: 'redirect' }
+    expect((await post(redirecting, '/guarded', gzipSync('two'), keeping)).status).toBe(307)
   })
 
   test('is refused by a node that routes nothing', async () => {

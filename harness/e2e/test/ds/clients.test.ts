@@ -1,15 +1,18 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { DurableStream, IdempotentProducer, stream } from '@durable-streams/client'
+import { YjsProvider } from '@durable-streams/y-durable-streams'
+import { YjsServer } from '@durable-streams/y-durable-streams/server'
 import { startNode, type TestNode } from '@picomq/harness-e2e'
 import { eventually, launchChromium, missing, startProgram } from '@picomq/harness-services'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { Doc } from 'yjs'
 
 const example = (file) => new URL(`../../../../examples/resumable-text/${file}`, import.meta.url)
 
 let node: TestNode
 beforeAll(async () => {
-  node = await startNode()
+  node = await startNode({ args: ['--protocol', 'ds'] })
 })
 afterAll(() => node?.stop())
 
@@ -50,6 +53,33 @@ test.each(['long-poll', 'sse'])(
     expect(seen).toEqual(Array.from({ length: 100 }, (_, n) => n))
   },
 )
+
+test('a late joiner gets all of a Yjs document that is compacted often', async () => {
+  const server = new YjsServer({ dsServerUrl: node.url, compactionThreshold: 150 })
+  const baseUrl = `${await server.start()}/v1/yjs/notes`
+  const providers = []
+  onTestFinished(async () => {
+    for (const provider of providers) provider.destroy()
+    await server.stop()
+  })
+  async function join() {
+    const doc = new Doc()
+    const provider = new YjsProvider({ doc, baseUrl, docId: 'note', connect: false })
+    providers.push(provider)
+    await provider.connect()
+    return { provider, text: doc.getText() }
+  }
+
+  const writer = await join()
+  for (let line = 0; line < 30; line++) {
+    writer.text.insert(writer.text.length, `this is line number ${line}\n`)
+    await writer.provider.flush()
+  }
+  const snapshots = `${node.url}/v1/stream/yjs/notes/docs/note/.index`
+  await eventually(async () => (await (await fetch(snapshots)).json()).length > 0)
+  const late = await join()
+  await eventually(() => expect(late.text.toString()).toBe(writer.text.toString()))
+})
 
 test.skipIf(missing('chromium'))('the example loses nothing to a reload or a crash', async () => {
   const app = await startProgram({

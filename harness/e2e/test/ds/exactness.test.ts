@@ -117,7 +117,7 @@ test('a topic written through Pico reads through Durable Streams', async () => {
   await call('POST', name, { headers: { 'pico-closed': 'true' } })
   expect(await call('GET', `/_ds${name}?offset=-1`)).toMatchObject({
     text: '["x"]',
-    headers: { 'stream-closed': 'true', 'stream-next-offset': '0000000000000000_0000000000000003' },
+    headers: { 'stream-closed': 'true', 'stream-next-offset': expect.stringMatching(/^10{14}3_/) },
   })
   const trimmed = await call('GET', `/_ds${name}?offset=0000000000000000_0000000000000001`)
   expect(trimmed.status).toBe(410)

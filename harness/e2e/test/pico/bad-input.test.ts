@@ -91,7 +91,7 @@ describe.each(versions)('%s', (version) => {
     ['a match that is no number', { headers: { 'pico-match-seq': '0x1' }, body: 'x' }, '"0x1"'],
     ['a trim with records', { headers: { 'pico-trim-seq': 1 }, body: 'x' }, 'pico-trim-seq'],
     ['a trim past the tail', { headers: { 'pico-trim-seq': 2 } }, '/plain'],
-    ['a compressed body', { headers: { 'content-encoding': 'gzip' }, body: 'x' }, '"gzip"'],
+    ['a body that is not gzip', { headers: { 'content-encoding': 'gzip' }, body: 'x' }, 'gzip'],
     ['a key beside a batch', jsonBatch([{ body: 'x' }], { 'pico-key': 'k' }), 'pico-key'],
     ['an empty batch', jsonBatch([]), 'no records'],
     ['a bad second record', jsonBatch([{ body: 'x' }, { body_b64: '*' }]), 'record 1'],

@@ -210,13 +210,14 @@ describe.each(versions)('%s', (version) => {
     const events = eventsOf(stream)
     expect((await events.next()).value).toEqual({
       event: 'control',
-      id: '1',
+      id: expect.stringMatching(/^1:\d{13}$/),
       data: '{"next_seq":1,"up_to_date":true,"closed":false}',
     })
     await call('POST', name, { headers: { 'pico-closed': 'true' }, body: 'b' })
+    const id = expect.stringMatching(/^2:\d{13}$/)
     expect(await collect(events)).toEqual([
-      { event: 'data', id: '2', data: expect.stringContaining('"body":"b"') },
-      { event: 'control', id: '2', data: '{"next_seq":2,"up_to_date":true,"closed":true}' },
+      { event: 'data', id, data: expect.stringContaining('"body":"b"') },
+      { event: 'control', id, data: '{"next_seq":2,"up_to_date":true,"closed":true}' },
     ])
     const resumed = await call('GET', `${name}?live=sse&seq=0`, { headers: { 'last-event-id': 2 } })
     expect(resumed.status).toBe(204)

@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs'
 import { Flags } from '@oclif/core'
+import { parsePosition } from '@picomq/protocol'
 import { ClientCommand } from '../client-command.js'
 import { parseOffset, partitionFlag, topicArg, wholeFlag } from '../flags.js'
 import { isByteStream, writePage } from '../output.js'
@@ -13,7 +14,8 @@ export default class Read extends ClientCommand {
     from: Flags.string({
       summary: "The first record's number (default: the first that is kept)",
       helpValue: 'N',
-      parse: async (text) => (/^(beginning|now|-1)$/.test(text) ? text : String(parseOffset(text))),
+      parse: async (text) =>
+        /^(beginning|now|-1)$/.test(text) || parsePosition(text) ? text : String(parseOffset(text)),
     }),
     count: wholeFlag({ summary: 'Stop after this many records' }),
     json: Flags.boolean({ summary: 'Print each record as JSON, with all its fields' }),

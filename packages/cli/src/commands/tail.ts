@@ -34,7 +34,7 @@ export default class Tail extends ClientCommand {
       }
     }
     try {
-      await printFrom(String(Math.max(parseOffset(next) - lines, 0)))
+      await printFrom(String(Math.max(parseOffset(next ?? '0') - lines, 0)))
     } catch (error) {
       if (started || !(error instanceof ClientError && error.kind === 'trimmed')) throw error
       await printFrom(pico.beginning())

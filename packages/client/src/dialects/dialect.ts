@@ -1,8 +1,8 @@
-import type { RecordInput } from '@picomq/protocol'
+import type { Position, RecordInput } from '@picomq/protocol'
 import { ClientError } from '../errors.js'
 import type { Call, Reply } from '../http/requester.js'
 import type { ReplyHead } from '../http/transport.js'
-import type { Offset } from '../inputs.js'
+import type { Start } from '../inputs.js'
 import type { ReadOptions } from '../options.js'
 import type { AppendResult, Progress, StreamRecord } from '../results.js'
 
@@ -30,13 +30,13 @@ export interface Payload {
 
 /** Where a read was asked to start, where it ended, and the topic's content type. */
 export interface Span {
-  readonly from: Offset
-  readonly next: number
+  readonly from: Start
+  readonly next: Position
   readonly contentType: string
 }
 
 export interface Control extends Omit<Progress, 'next'> {
-  readonly next: number
+  readonly next: Position
   readonly cursor?: string
 }
 
@@ -46,11 +46,11 @@ export interface Dialect {
   readonly headers: Record<SharedHeader | 'next', string> & { readonly match?: string }
   /** Payloads and events depend on the topic's content type. */
   readonly typed: boolean
-  positionOf(offset: number): string
+  positionOf(offset: number, topicTag: string | undefined): string
   encode(records: readonly RecordInput[], contentType: string): Payload
   appended(reply: Reply, count: number): AppendResult
-  readQuery(from: Offset, options: ReadOptions): Call['query']
-  eventQuery(from: Offset): Call['query']
+  readQuery(from: Start, options: ReadOptions): Call['query']
+  eventQuery(from: Start): Call['query']
   pageRecords(body: Uint8Array, span: Span): StreamRecord[]
   eventRecords(data: string, span: Span, reply: ReplyHead): StreamRecord[]
   control(data: string): Control

@@ -11,7 +11,7 @@ import {
   splitJson,
 } from '@picomq/protocol'
 import { ClientError } from '../errors.js'
-import { exactOffsetOf, type Offset } from '../inputs.js'
+import { exactPositionOf, type Start } from '../inputs.js'
 import type { StreamRecord } from '../results.js'
 import { type Dialect, requiredHeader, type Span } from './dialect.js'
 
@@ -33,7 +33,8 @@ export const dsDialect: Dialect = {
   appended(reply, count) {
     const next = requiredHeader(reply, dsHeaders.nextOffset)
     const duplicate = reply.status === 204 && reply.header(dsHeaders.producerSeq) !== undefined
-    const start = duplicate ? undefined : formatDsOffset(exactOffsetOf(next) - count)
+    const { offset, tag } = exactPositionOf(next)
+    const start = duplicate ? undefined : formatDsOffset(offset - count, tag)
     return { start, next, timestampMs: undefined, duplicate }
   },
 
@@ -51,7 +52,7 @@ export const dsDialect: Dialect = {
   control(data) {
     const { streamNextOffset, streamCursor, upToDate, streamClosed } = JSON.parse(data)
     const closed = streamClosed === true
-    const next = exactOffsetOf(streamNextOffset)
+    const next = exactPositionOf(streamNextOffset)
     return { next, cursor: streamCursor, upToDate: closed || upToDate === true, closed }
   },
 }
@@ -60,8 +61,8 @@ function isJson(contentType: string): boolean {
   return mediaTypeOf(contentType) === 'application/json'
 }
 
-function textOf(from: Offset): string {
-  if (typeof from === 'number') return formatDsOffset(from)
+function textOf(from: Start): string {
+  if (typeof from === 'object') return formatDsOffset(from.offset, from.tag)
   return from === 'beginning' ? '-1' : from
 }
 
@@ -82,13 +83,17 @@ function checkJson(body: Uint8Array, recordIndex: number): void {
 
 function recordsOf(body: Uint8Array, { from, next, contentType }: Span): StreamRecord[] {
   if (body.length === 0) return []
-  if (!isJson(contentType)) return [recordOf(body, textOf(from), next)]
+  const at = (offset: number): string => formatDsOffset(offset, next.tag)
+  if (!isJson(contentType)) {
+    return [
+      recordOf(body, typeof from === 'object' ? at(from.offset) : textOf(from), at(next.offset)),
+    ]
+  }
   const values = splitJson(body, Number.POSITIVE_INFINITY)
-  const first = next - values.length
-  return values.map((value, at) => recordOf(value, formatDsOffset(first + at), first + at + 1))
+  const first = next.offset - values.length
+  return values.map((value, index) => recordOf(value, at(first + index), at(first + index + 1)))
 }
 
-function recordOf(body: Uint8Array, position: string, next: number): StreamRecord {
-  const bare = { tombstone: false, key: null, headers: [], timestampMs: undefined }
-  return { position, next: formatDsOffset(next), body, ...bare }
+function recordOf(body: Uint8Array, position: string, next: string): StreamRecord {
+  return { position, next, body, tombstone: false, key: null, headers: [], timestampMs: undefined }
 }

@@ -3,10 +3,12 @@ import {
   decodeReadBinary,
   decodeReadJson,
   encodeAppendBinary,
+  formatEventId,
+  type Position,
   picoHeaders,
   type StoredRecord,
 } from '@picomq/protocol'
-import type { Offset } from '../inputs.js'
+import type { Start } from '../inputs.js'
 import type { StreamRecord } from '../results.js'
 import { type Dialect, numberHeader, requiredHeader } from './dialect.js'
 
@@ -14,7 +16,7 @@ export const picoDialect: Dialect = {
   mount: '/_pico',
   headers: { ...picoHeaders, next: picoHeaders.nextSeq, match: picoHeaders.matchSeq },
   typed: false,
-  positionOf: String,
+  positionOf: (offset) => String(offset),
 
   encode: (records) => ({
     contentType: batchContentTypes.binary,
@@ -45,12 +47,18 @@ export const picoDialect: Dialect = {
 
   control(data) {
     const { next_seq: next, up_to_date: upToDate, closed } = JSON.parse(data)
-    return { next: Number(next), upToDate: upToDate === true, closed: closed === true }
+    return { next: { offset: Number(next) }, upToDate: upToDate === true, closed: closed === true }
   },
 }
 
-function seqOf(from: Offset): Offset | undefined {
+function seqOf(from: Start): string | undefined {
+  if (typeof from === 'object') return picoPositionOf(from)
   return from === 'beginning' ? undefined : from
+}
+
+/** A position that names its topic keeps that, for the node to check. */
+export function picoPositionOf({ offset, tag }: Position): string {
+  return tag === undefined ? String(offset) : formatEventId(offset, tag)
 }
 
 function streamRecordOf({ offset, timestampMs, key, headers, body }: StoredRecord): StreamRecord {

@@ -63,7 +63,7 @@ export class GroupCalls {
   }
 
   positionOf(offset: number): string {
-    return this.#pico.protocol === 'ds' ? formatDsOffset(offset) : String(offset)
+    return this.#pico.protocol === 'ds' ? formatDsOffset(offset, undefined) : String(offset)
   }
 }
 

@@ -51,7 +51,9 @@ export function refusalOf(reply: ReplyHead, body: Uint8Array, subject: string): 
     kindByStatus[status] ??
     (status >= 400 && status < 500 ? 'bad_request' : 'server')
   const plain = reply.header('content-type')?.startsWith('text/plain') ? text.slice(0, 500) : ''
-  const fallback = `${subject} ${faultByKind[kind] ?? `was answered with status ${status}`}`
+  const meant = reply.header(picoHeaders.didYouMean)
+  const hint = meant ? `; the Kafka topic of that name is at ${meant}` : ''
+  const fallback = `${subject} ${faultByKind[kind] ?? `was answered with status ${status}`}${hint}`
   return new ClientError(kind, fields.message ?? fields.error ?? (plain || fallback), {
     ...facts,
     status,

@@ -48,7 +48,7 @@ export class Requester {
   readonly #transport: Transport
   readonly #retry: RetryOptions | undefined
   readonly #timeoutMs: number
-  readonly #authorization: string | undefined
+  readonly #credentials: HeaderValues | undefined
   readonly #closing = new AbortController()
   #hasContact = false
 
@@ -57,7 +57,10 @@ export class Requester {
     this.#transport = transport
     this.#retry = options.retry === false ? undefined : (options.retry ?? {})
     this.#timeoutMs = options.timeoutMs ?? 30_000
-    this.#authorization = options.token ? `Bearer ${options.token.trim()}` : undefined
+    // A node relays a request that has a token, unless it is told that the token will follow.
+    if (options.token) {
+      this.#credentials = { authorization: `Bearer ${options.token.trim()}`, prefer: 'redirect' }
+    }
   }
 
   async send(call: Call): Promise<Reply> {
@@ -112,7 +115,7 @@ export class Requester {
   async #reach<T>(call: Call, take: Take<T>): Promise<T> {
     const { method, body, route, signal } = call
     const target = call.path + queryOf(call.query)
-    const headers = headersOf({ authorization: this.#authorization, ...call.headers })
+    const headers = headersOf({ ...this.#credentials, ...call.headers })
     const silenceMs = (call.timeoutMs ?? this.#timeoutMs) + (call.live ? liveHoldMs : 0)
     const limits = { silenceMs, signals: [signal, this.#closing.signal] }
     let node = this.#nodes.pick(route)

@@ -1,6 +1,6 @@
 import { allocateBytes, appendLimits } from '@picomq/protocol'
 import { ClientError, withOutcome } from '../errors.js'
-import { bytesOf, checkWhole, exactOffsetOf, recordOf } from '../inputs.js'
+import { bytesOf, checkWhole, exactOffsetOf, exactPositionOf, recordOf } from '../inputs.js'
 import type { Bytes, CallOptions, FollowOptions, NewRecord } from '../options.js'
 import { abortable, checkAbort } from '../signals.js'
 import type { Topic } from '../topic.js'
@@ -126,8 +126,9 @@ export class Producer {
     const result = await batch.stored
     if (result?.start === undefined) return { position: undefined }
     // Durable Streams makes one record of a batch that is not JSON.
-    const offset = Math.min(exactOffsetOf(result.start) + index, exactOffsetOf(result.next) - 1)
-    return { position: this.#topic.dialect.positionOf(offset) }
+    const next = exactPositionOf(result.next)
+    const offset = Math.min(exactOffsetOf(result.start) + index, next.offset - 1)
+    return { position: this.#topic.dialect.positionOf(offset, next.tag) }
   }
 
   #batchFor(size: number): Batch {

@@ -23,6 +23,8 @@ export class Exchange {
   session!: Session
   /** An error is sent as `{error: message}`, the form of the admin and schema routes. */
   bareErrors = false
+  /** Of the topic whose partition has been opened. */
+  topicId: string | undefined
 
   // What the observer is told.
   operation = 'other'
@@ -76,14 +78,14 @@ export class Exchange {
     return text === undefined ? undefined : wholeNumber(name, text, bounds)
   }
 
-  queries(name: string): string[] {
+  parameters(): URLSearchParams {
     this.#query ??= new URLSearchParams(escapeHighBytes(this.search))
-    return this.#query.getAll(name)
+    return this.#query
   }
 
   query(name: string): string | undefined {
     if (this.search === '') return undefined
-    const values = this.queries(name)
+    const values = this.parameters().getAll(name)
     if (values.length > 1) throw new PicoError('bad_request', `?${name}= is given more than once`)
     return values[0]
   }

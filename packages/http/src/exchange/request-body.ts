@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream'
 import { PicoError } from '@picomq/common'
 import type { NodeRequest } from '../listener/types.js'
 import { type ByteBudget, budgetFull } from './byte-budget.js'
-import { badValue } from './values.js'
+import { gunzip, isGzipped } from './content-coding.js'
 
 export interface BodyLimits {
   readonly bytesMax: number
@@ -26,7 +26,9 @@ export class RequestBody {
   }
 
   read(bytesMax = this.#limits.bytesMax): Promise<Buffer> {
-    this.#bytes ??= this.#read(Math.min(bytesMax, this.#limits.bytesMax))
+    const limit = Math.min(bytesMax, this.#limits.bytesMax)
+    const coding = this.#request.headers['content-encoding']
+    this.#bytes ??= coding === undefined ? this.#read(limit) : this.#readCoded(coding, limit)
     return this.#bytes
   }
 
@@ -35,13 +37,22 @@ export class RequestBody {
     this.#heldBytes = 0
   }
 
+  async #readCoded(coding: string, bytesMax: number): Promise<Buffer> {
+    const gzipped = isGzipped(coding)
+    const sent = await this.#read(bytesMax)
+    if (!gzipped || sent.length === 0) return sent
+    let length = 0
+    return gunzip(sent, (bytes) => {
+      length += bytes
+      if (length > bytesMax) throw this.#tooLarge(bytesMax)
+      if (!this.#limits.budget.tryTake(bytes)) throw budgetFull()
+      this.#heldBytes += bytes
+    })
+  }
+
   async #read(bytesMax: number): Promise<Buffer> {
     const request = this.#request
     const { budget } = this.#limits
-    const encoding = request.headers['content-encoding']
-    if (encoding !== undefined && encoding.toLowerCase() !== 'identity') {
-      throw badValue('content-encoding', encoding, 'identity, since a body is stored as it is sent')
-    }
     // Node has checked the header. Without one this is NaN, and the body is counted as it comes.
     const declared = Number(request.headers['content-length'])
     if (declared === 0) return empty

@@ -12,7 +12,8 @@ function visit(rules, headers, method = 'GET') {
 test.each([
   [{}, { origin: 'http://localhost:5173' }],
   [{}, { origin: 'http://[::1]:5173', host: '[::1]:4437' }],
-  [{ loopback: false }, { origin: 'http://pico.example:4437', host: 'Pico.example:4437' }],
+  [{}, { origin: 'http://192.0.2.7:4437', host: '192.0.2.7:4437' }],
+  [{}, { origin: 'http://[2001:db8::7]', host: '[2001:db8::7]' }],
   [{ corsOrigins: ['HTTPS://App.example:443/'] }, { origin: 'https://app.example' }],
   [{ corsOrigins: ['*'] }, { origin: 'null' }],
   [{ allowedHosts: ['Pico.example'] }, { origin: 'http://localhost', host: 'pico.example:80' }],

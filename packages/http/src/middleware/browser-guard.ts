@@ -1,3 +1,4 @@
+import { isIP } from 'node:net'
 import { PicoError } from '@picomq/common'
 import { isLoopbackHost } from '../listener/loopback.js'
 import type { NodeRequest, NodeResponse } from '../listener/types.js'
@@ -6,10 +7,8 @@ export interface BrowserRules {
   readonly authRequired: boolean
   /** Origins that may call a node without auth, or `*`. */
   readonly corsOrigins?: readonly string[]
-  /** Host names, beside loopback ones, that a loopback listener without auth answers to. */
+  /** Host names, beside loopback ones and addresses, that a node without auth answers to. */
   readonly allowedHosts?: readonly string[]
-  /** The listener's own `loopback`. The default, `true`, is the stricter. */
-  readonly loopback?: boolean
 }
 
 /**
@@ -23,7 +22,7 @@ const usualRequestHeaders = 'authorization, content-type, if-none-match, last-ev
 export function createBrowserGuard(rules: BrowserRules): BrowserGuard {
   const origins = new Set(rules.corsOrigins?.map(canonicalOrigin))
   const hosts = new Set(rules.allowedHosts?.map(hostNameOf))
-  const checksHost = !rules.authRequired && rules.loopback !== false && !hosts.has('*')
+  const checksHost = !rules.authRequired && !hosts.has('*')
   let lastGoodHost: string | undefined
 
   function allowsOrigin(origin: string, host: string | undefined): boolean {
@@ -33,10 +32,11 @@ export function createBrowserGuard(rules: BrowserRules): BrowserGuard {
     return isLoopbackHost(url.hostname) || url.host === host?.toLowerCase()
   }
 
-  /** A page can point its own name at 127.0.0.1, and its requests then look same-origin. */
+  /** A page can point its own name at the node, and its requests then look same-origin. */
   function checkHost(host: string): void {
     const name = hostNameOf(host)
-    if (!isLoopbackHost(name) && !hosts.has(name)) {
+    const isAddress = isIP(name.replace(/^\[(.*)\]$/, '$1')) !== 0
+    if (!isAddress && !isLoopbackHost(name) && !hosts.has(name)) {
       const advice = `start it with --allowed-host ${name}, or with --auth required`
       throw new PicoError('permission_denied', `this node does not answer to "${host}": ${advice}`)
     }

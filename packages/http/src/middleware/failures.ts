@@ -1,4 +1,5 @@
 import { hasCode, type Logger, messageOf, type NodeAddress, PicoError } from '@picomq/common'
+import { UnknownCoding } from '../exchange/content-coding.js'
 import type { Exchange } from '../exchange/exchange.js'
 import { picoErrors, refusalHeaders } from '../exchange/refusals.js'
 import { isEventSource, retryEvent } from '../listener/starting.js'
@@ -40,9 +41,7 @@ async function sendToOwner(
   const hops = hopsOf(exchange)
   if (routing === 'local' || hops >= hopsMax || exchange.response.headersSent) return false
 
-  // `fetch` drops the token when it follows a redirect to another origin.
-  const fromFetch = (exchange.header('sec-fetch-mode') ?? exchange.header('origin')) !== undefined
-  if (routing === 'proxy' || fromFetch || hops > 0) {
+  if (routing === 'proxy' || hops > 0 || !survivesRedirect(exchange)) {
     exchange.operation = 'relay'
     await relay.forward(exchange, owner)
   } else {
@@ -50,6 +49,13 @@ async function sendToOwner(
     exchange.send(307, { location, 'cache-control': 'no-store' })
   }
   return true
+}
+
+/** Clients drop `Authorization` at a redirect to another origin, unless they say otherwise. */
+function survivesRedirect(exchange: Exchange): boolean {
+  const fromFetch = (exchange.header('sec-fetch-mode') ?? exchange.header('origin')) !== undefined
+  if (fromFetch) return false
+  return !exchange.header('authorization') || /\bredirect\b/i.test(exchange.header('prefer') ?? '')
 }
 
 export function refuse(exchange: Exchange, thrown: unknown, logger: Logger): void {
@@ -68,7 +74,13 @@ export function refuse(exchange: Exchange, thrown: unknown, logger: Logger): voi
 
   const passing = error.code === 'unavailable' || error.code === 'not_owner'
   if (exchange.response.headersSent) exchange.response.destroy(error)
-  else if (exchange.bareErrors) {
+  else if (error instanceof UnknownCoding) {
+    const { message } = error
+    const body = exchange.bareErrors
+      ? { error: message }
+      : { error: 'unsupported_encoding', message }
+    exchange.sendJson(415, body, { 'accept-encoding': 'gzip' })
+  } else if (exchange.bareErrors) {
     const [status] = picoErrors[error.code]
     exchange.sendJson(status, { error: messageFor(exchange, error) }, refusalHeaders(status))
   } else if (passing && wantsEvents(exchange)) {

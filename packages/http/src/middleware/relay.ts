@@ -15,7 +15,7 @@ export function hopsOf(exchange: Exchange): number {
 
 /** Headers that describe one connection, or that each node settles with its own client. */
 const localHeader =
-  /^(:|connection$|keep-alive$|proxy-|te$|trailer$|transfer-encoding$|upgrade$|http2-settings$|host$|expect$|origin$|sec-fetch-|access-control-)/
+  /^(:|connection$|keep-alive$|proxy-|te$|trailer$|transfer-encoding$|upgrade$|http2-settings$|host$|expect$|origin$|content-encoding$|sec-fetch-|access-control-)/
 
 const watchIntervalMs = 500
 const connectTimeoutMs = 5000

@@ -23,12 +23,16 @@ export function producerOf(exchange: Exchange, names: ProducerHeaders): Producer
   const id = exchange.header(names.producerId)
   const epoch = exchange.header(names.producerEpoch)
   const seq = exchange.header(names.producerSeq)
-  if (id === undefined && epoch === undefined && seq === undefined) return undefined
+  const nonce = exchange.header(picoHeaders.producerNonce)
+  const claim = exchange.header(picoHeaders.producerClaim)
+  if ((id ?? epoch ?? seq ?? nonce ?? claim) === undefined) return undefined
   if (id === undefined || epoch === undefined || seq === undefined) {
     const all = `${names.producerId}, ${names.producerEpoch} and ${names.producerSeq}`
-    throw new PicoError('bad_request', `${all} must be given together`)
+    throw new PicoError(
+      'bad_request',
+      `${all} must be given together, also with a nonce or a claim`,
+    )
   }
-  const nonce = exchange.header(picoHeaders.producerNonce)
   return {
     id: shortText(names.producerId, id),
     epoch: wholeNumber(names.producerEpoch, epoch),

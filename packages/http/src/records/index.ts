@@ -4,6 +4,7 @@ import type { Exchange } from '../exchange/exchange.js'
 import { methodRefusal } from '../exchange/refusals.js'
 import { ds } from './ds/index.js'
 import type { Services } from './frontend.js'
+import { refuseUnknownInput } from './known-input.js'
 import { pico } from './pico/index.js'
 import { deleteTopic } from './topics.js'
 
@@ -19,6 +20,7 @@ export function isForRecords({ protocol, path, method }: Exchange): boolean {
 
 export function serveRecords(exchange: Exchange, services: Services): Promise<void> | void {
   const frontend = frontends[exchange.protocol]
+  refuseUnknownInput(exchange)
   switch (exchange.method) {
     case 'POST':
       exchange.operation = 'append'

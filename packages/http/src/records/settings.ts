@@ -5,14 +5,17 @@ import type { Exchange, ResponseHeaders } from '../exchange/exchange.js'
 import { decodePath } from '../exchange/target.js'
 import { badValue, flag } from '../exchange/values.js'
 
-type Setting =
-  | 'partitions'
-  | 'ttl'
-  | 'expiresAt'
-  | 'retentionMs'
-  | 'retentionBytes'
-  | 'schema'
-  | 'schemaValidate'
+export const settingNames = [
+  'partitions',
+  'ttl',
+  'expiresAt',
+  'retentionMs',
+  'retentionBytes',
+  'schema',
+  'schemaValidate',
+] as const
+
+type Setting = (typeof settingNames)[number]
 
 /** One protocol's header for each setting. */
 export type SettingHeaders = Readonly<Record<Setting, string>>

@@ -1,18 +1,27 @@
 // What both protocols do to a topic, apart from their wording.
 import { PicoError } from '@picomq/common'
-import type { RecordInput } from '@picomq/protocol'
+import { kafkaNameOf, type RecordInput } from '@picomq/protocol'
 import type {
   CreateRequest,
   PartitionFor,
   PartitionHandle,
   PartitionStatus,
+  Session,
   Topic,
 } from '@picomq/server'
 import type { Exchange } from '../exchange/exchange.js'
 import { shown } from '../exchange/values.js'
 
-export interface TopicState extends PartitionStatus {
+export interface TopicState {
   readonly topic: Topic
+  readonly closed: boolean
+  /** Absent if the topic has several partitions, and no one pair is true of them all. */
+  readonly offsets?: Omit<PartitionStatus, 'closed'>
+}
+
+/** Kafka goes by absolute names, which a token with an auto-prefix is not told. */
+export function kafkaNameFor({ grant }: Session, name: string): string | undefined {
+  return grant.absolute('topic', name) === name ? kafkaNameOf(name) : undefined
 }
 
 const noHeaders: RecordInput['headers'] = []
@@ -36,6 +45,7 @@ export function openPartition<Purpose extends keyof PartitionFor>(
 }
 
 export function checkTopicId(exchange: Exchange, topic: Topic): void {
+  exchange.topicId = topic.id
   const expected = exchange.query('topic_id')
   if (expected === undefined || expected === topic.id) return
   const change = `its id is now "${topic.id}", not ${shown(expected)}`
@@ -57,18 +67,17 @@ export async function createTopic(
   if (!created) return undefined
   exchange.records = request.records?.length ?? 0
   exchange.bytes = (await exchange.body()).length
-  return { topic, startOffset: 0, endOffset, closed: request.closed === true }
+  const offsets = topic.partitions > 1 && endOffset > 0 ? undefined : { startOffset: 0, endOffset }
+  return { topic, offsets, closed: request.closed === true }
 }
 
-/** With no `?partition=` the offsets are those of partition 0. */
 export async function inspectTopic(exchange: Exchange): Promise<TopicState> {
   const partition = exchange.numberQuery('partition')
   const handle = await openPartition(exchange, 'head', partition ?? 0)
-  // The handle's own topic has absolute names, which the caller may not be meant to see.
   const topic = await exchange.session.topic(exchange.name())
-  const status = await handle.status()
-  const whole = partition === undefined && topic.partitions > 1
-  return { ...status, topic, closed: whole ? topic.closed : status.closed }
+  const { closed, ...offsets } = await handle.status()
+  if (partition === undefined && topic.partitions > 1) return { topic, closed: topic.closed }
+  return { topic, closed, offsets }
 }
 
 export async function deleteTopic(exchange: Exchange): Promise<void> {

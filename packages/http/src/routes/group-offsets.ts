@@ -1,5 +1,5 @@
 import { PicoError } from '@picomq/common'
-import { parseDsOffset, parsePartitionName } from '@picomq/protocol'
+import { parsePartitionName, parsePosition } from '@picomq/protocol'
 import { type CommittedOffset, GroupError, type PartitionFault } from '@picomq/server'
 import { z } from 'zod'
 import { shown } from '../exchange/values.js'
@@ -12,10 +12,7 @@ const nextOffset = { error: 'the next offset to read, such as 42' }
 
 /** A position of either protocol may come as text. */
 const position = z.preprocess(
-  (given) => {
-    if (typeof given !== 'string') return given
-    return /^\d+$/.test(given) ? Number(given) : (parseDsOffset(given) ?? given)
-  },
+  (given) => (typeof given === 'string' ? (parsePosition(given)?.offset ?? given) : given),
   z.int(nextOffset).min(0, nextOffset),
 )
 

@@ -50,7 +50,12 @@ export function adminRouter(options: AppOptions, started: () => ServedNode | und
     },
   })
   const admin = { tag: 'Admin', base: '', bareErrors: true, bodyBytesMax: 16 * 1024 }
-  const open: Section = { ...admin, hidesMethods: true, operations: probes(options, started) }
+  const open: Section = {
+    ...admin,
+    ignoresUnknown: true,
+    hidesMethods: true,
+    operations: probes(options, started),
+  }
   const guarded: Section = {
     ...admin,
     operations: [getOpenApi, ...clusterOperations(node), ...tokenOperations(node)],

@@ -23,7 +23,7 @@ export function queryOf(exchange: Exchange, { query }: Operation): unknown {
   if (!query) return undefined
   const given = Object.entries(query.shape).map(([name, schema]) => [
     name,
-    schema instanceof z.ZodArray ? exchange.queries(name) : exchange.query(name),
+    schema instanceof z.ZodArray ? exchange.parameters().getAll(name) : exchange.query(name),
   ])
   return check(query, Object.fromEntries(given), (path, fault) =>
     badRequest(`?${path}= must be ${fault}`),

@@ -75,6 +75,8 @@ export interface Section<Each = Operation> {
   refuse?(error: unknown, context: RouteContext): Response | undefined
   /** The error for any other path under `base`. */
   noRoute?(exchange: Exchange): Error
+  /** Parameters that it does not declare are passed over, and not refused. */
+  readonly ignoresUnknown?: boolean
   /** A wrong method is taken for a wrong path, and gets no `405`. */
   readonly hidesMethods?: boolean
 }

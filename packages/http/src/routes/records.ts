@@ -92,6 +92,7 @@ export function recordOperations(): Described[] {
           200: answer('Durable. The repeat of an append has no `Pico-Start-Seq`.', {
             ...seqs,
             'Pico-Timestamp': whole.describe('When the node took the records, in milliseconds.'),
+            ...topicId,
           }),
         },
       },
@@ -102,13 +103,16 @@ export function recordOperations(): Described[] {
       summary: 'Read records, or follow them live',
       query: z.object({
         partition,
-        seq: text.describe('An offset, or `now`. By default the first retained record.'),
+        seq: text.describe(
+          'An offset, the id of an event, or `now`. By default the first retained record.',
+        ),
         count: whole.describe('The most records to give.'),
         bytes: whole.describe('About the most bytes to give. One record always fits.'),
         format: z.enum(['json', 'binary', 'raw']).describe('The form of the body.'),
         live: z.enum(['long-poll', 'sse']).describe('Wait for records.'),
         cursor: text.describe('The `Pico-Cursor` of the live read before.'),
         topic_id: text.describe('Fail with 409 unless the topic still has this id.'),
+        keep_alive: flag.describe('With `false`, the read does not renew a TTL.'),
       }),
       openApi: {
         parameters: parametersOf('header', { 'Last-Event-ID': text.describe('Overrides `seq`.') }),
@@ -135,7 +139,7 @@ export function recordOperations(): Described[] {
     {
       route: 'HEAD /:topic',
       id: 'inspectTopic',
-      summary: "Get a topic's settings and offsets",
+      summary: "Get a topic's settings, and the offsets of its only partition or of the one named",
       query: z.object({ partition }),
       openApi: { responses: { 200: answer('The topic exists.', state) } },
     },

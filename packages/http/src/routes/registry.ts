@@ -202,6 +202,7 @@ export const registry: Section = {
   tag: 'Registry',
   base: '/_pico/_registry',
   operations: operations.flatMap((each) => [each, { ...each, route: `${each.route}/` }]),
+  ignoresUnknown: true,
   hidesMethods: true,
   noRoute: ({ method, path }) =>
     new PicoError('not_found', `the registry has no route ${method} ${shown(path)}`),

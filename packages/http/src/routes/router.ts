@@ -3,6 +3,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import type { Exchange, ResponseHeaders } from '../exchange/exchange.js'
 import { methodRefusal, refusalHeaders } from '../exchange/refusals.js'
 import { decodePath, escapeHighBytes } from '../exchange/target.js'
+import { refuseUnknownHeaders, refuseUnknownParameters } from '../records/known-input.js'
 import { bodyOf, queryOf } from './input.js'
 import type { Described, Operation, RouteContext, RouteEnv, Section } from './operation.js'
 
@@ -54,6 +55,10 @@ function handlerOf(section: Section, declared: Operation): Handler<RouteEnv> {
       decodePath(exchange.path)
       const caller = { session: exchange.session, params: context.req.param() }
       declared.authorize?.(caller)
+      if (!section.ignoresUnknown) {
+        refuseUnknownHeaders(exchange)
+        refuseUnknownParameters(exchange, Object.keys(declared.query?.shape ?? {}))
+      }
       const query = queryOf(exchange, declared)
       const body = await bodyOf(exchange, declared, section.bodyBytesMax ?? 2 * 1024 * 1024)
       const result = await declared.serve({ ...caller, context, exchange, query, body })

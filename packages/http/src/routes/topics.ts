@@ -1,7 +1,8 @@
 import { PicoError } from '@picomq/common'
-import { kafkaNameOf, withSlash } from '@picomq/protocol'
-import type { Topic } from '@picomq/server'
+import { withSlash } from '@picomq/protocol'
+import type { Session, Topic } from '@picomq/server'
 import { z } from 'zod'
+import { kafkaNameFor } from '../records/topics.js'
 import { pageSize, startAfter, whole } from './input.js'
 import { operation, type Section } from './operation.js'
 
@@ -20,9 +21,9 @@ const config = z.strictObject(
   { error: ({ code }) => (code === 'invalid_type' ? example : undefined) },
 )
 
-function configOf(name: string, topic: Topic): z.infer<typeof config> {
+function configOf(session: Session, topic: Topic): z.infer<typeof config> {
   const { partitions, retentionMs, retentionBytes, schema, schemaValidate } = topic
-  const kafkaTopic = kafkaNameOf(name) ?? null
+  const kafkaTopic = kafkaNameFor(session, topic.name) ?? null
   return { partitions, retentionMs, retentionBytes, schema, schemaValidate, kafkaTopic }
 }
 
@@ -35,6 +36,7 @@ const list = operation({
     prefix: z.string().optional().describe('The start of their names.'),
     limit: pageSize(100),
     start_after: startAfter,
+    cursor: z.string().optional().describe('Another name for `start_after`.'),
   }),
   answer: z.object({
     items: z.array(
@@ -51,9 +53,13 @@ const list = operation({
     next: z.string().nullable(),
   }),
   async serve({ session, query }) {
+    if (query.cursor && query.start_after) {
+      throw new PicoError('bad_request', 'give ?start_after= or ?cursor=, not both')
+    }
+    const after = query.start_after || query.cursor
     const { topics, next } = await session.list({
       prefix: query.prefix ? withSlash(query.prefix) : undefined,
-      startAfter: query.start_after ? withSlash(query.start_after) : undefined,
+      startAfter: after ? withSlash(after) : undefined,
       limit: Math.min(query.limit, pageMax),
     })
     const items = topics.map((topic) => ({
@@ -75,8 +81,7 @@ const getSettings = operation({
   summary: "Get a topic's changeable settings",
   metric: 'get_config',
   answer: config,
-  serve: async ({ session, params }) =>
-    configOf(`/${params.topic}`, await session.topic(`/${params.topic}`)),
+  serve: async ({ session, params }) => configOf(session, await session.topic(`/${params.topic}`)),
 })
 
 const changeSettings = operation({
@@ -90,10 +95,10 @@ const changeSettings = operation({
   async serve({ session, params, body: { kafkaTopic, ...changes } }) {
     const name = `/${params.topic}`
     // What a GET gave can be sent back whole.
-    if (kafkaTopic !== undefined && kafkaTopic !== (kafkaNameOf(name) ?? null)) {
+    if (kafkaTopic !== undefined && kafkaTopic !== (kafkaNameFor(session, name) ?? null)) {
       throw new PicoError('bad_request', `"kafkaTopic" follows from the name, and cannot change`)
     }
-    return configOf(name, await session.alter(name, changes))
+    return configOf(session, await session.alter(name, changes))
   },
 })
 

@@ -59,7 +59,7 @@ export const httpSettings = {
   'cors-origin': repeatable(origin, 'A web origin that may call a node with auth off, or *'),
   'allowed-host': repeatable(
     text('HOST'),
-    'A host name that a loopback listener with auth off answers to',
+    'A further host name that a node with auth off answers to',
   ),
   'long-poll-timeout-sec': withDefault(
     duration('s', { min: 1 }),

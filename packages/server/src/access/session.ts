@@ -109,6 +109,10 @@ export class GrantedSession implements Session {
     return asSeen(this.grant, topic)
   }
 
+  async sourcesOf(name: string, offset: number): Promise<string[]> {
+    return this.#host.topics.sourcesOf(authorize(this.grant, name, ['head']), offset)
+  }
+
   async list({ prefix, startAfter, limit, right }: ListRequest): Promise<TopicPage> {
     this.grant.require(right ?? 'list')
     const grant = right ? new ScopedGrant({ ...this.grant.scope, ops: ['list'] }) : this.grant

@@ -67,6 +67,8 @@ export interface Session {
   /** Fails with `not_found` or `gone`. Works on any node, and does not count as activity. */
   topic(name: string): Promise<Topic>
   topicById(id: string): Promise<Topic>
+  /** The ids of the topics that it was forked from, directly or not, at `offset` or later. */
+  sourcesOf(name: string, offset: number): Promise<string[]>
   list(request: ListRequest): Promise<TopicPage>
   alter(name: string, changes: TopicChanges, placement?: Placement): Promise<Topic>
   /** Closes every partition. Works on any node. */

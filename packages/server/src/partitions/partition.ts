@@ -105,18 +105,15 @@ export class Partition {
   }
 
   append(request: AppendRequest): Promise<AppendResult> {
-    let checked = request
     try {
       requireSaneRequest(this.name, request)
-      if (this.#json && request.records) {
-        checked = { ...request, records: checkJsonRecords(this.name, request.records) }
-      }
+      if (this.#json && request.records) checkJsonRecords(this.name, request.records)
     } catch (error) {
       return Promise.reject(error)
     }
     this.#activeAtMs = this.#host.clock.now()
     const slow = this.#lastChecked || this.topic.schemaValidate || (this.#json && request.batch)
-    return slow ? this.#appendWhenChecked(checked) : this.#appender.append(checked)
+    return slow ? this.#appendWhenChecked(request) : this.#appender.append(request)
   }
 
   /** Appends records that have been checked already, or that come from another topic. */

@@ -1,5 +1,5 @@
 import { messageOf, named, PicoError } from '@picomq/common'
-import { mediaTypeOf, type RecordInput } from '@picomq/protocol'
+import { mediaTypeOf, type RecordInput, withoutBom } from '@picomq/protocol'
 import { decodeBatch } from '@picomq/protocol/batch'
 import type { AppendRequest } from '../api/partition.js'
 import type { SchemaChecks } from '../api/schema-checks.js'
@@ -30,15 +30,8 @@ export function requireSaneRequest(name: string, request: AppendRequest): void {
   if (fault) throw new PicoError('bad_request', named`${{ topic: name }}: ${fault}`)
 }
 
-/** Gives the records as they are stored: without the byte order mark that an editor may have added. */
-export function checkJsonRecords(name: string, records: readonly RecordInput[]): RecordInput[] {
-  return records.map((record, index) => {
-    const { body } = record
-    const marked = body?.[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf
-    const stored = marked ? { ...record, body: body.subarray(3) } : record
-    requireJson(name, stored, index)
-    return stored
-  })
+export function checkJsonRecords(name: string, records: readonly RecordInput[]): void {
+  for (const [index, record] of records.entries()) requireJson(name, record, index)
 }
 
 /** The checks that take time: those that decompress a batch, or ask for a schema. */
@@ -48,9 +41,7 @@ export async function checkSlowly(
   { records = [], batch }: AppendRequest,
 ): Promise<void> {
   const checked = batch ? await decodeBatch(batch) : records
-  if (batch && holdsJson(topic)) {
-    for (const [index, record] of checked.entries()) requireJson(topic.name, record, index)
-  }
+  if (batch && holdsJson(topic)) checkJsonRecords(topic.name, checked)
   if (topic.schemaValidate && checked.length > 0) await schemaChecks.check(topic, checked)
 }
 
@@ -59,9 +50,13 @@ function requireJson(name: string, { body }: RecordInput, recordIndex: number): 
   try {
     JSON.parse(utf8.decode(body))
   } catch (cause) {
+    const marked = withoutBom(body) !== body
+    const fault = marked
+      ? 'it starts with a byte order mark; save it without one'
+      : messageOf(cause)
     throw new PicoError(
       'bad_request',
-      named`${{ topic: name }} holds application/json, but record ${recordIndex} is not one JSON value: ${messageOf(cause)}`,
+      named`${{ topic: name }} holds application/json, but record ${recordIndex} is not one JSON value: ${fault}`,
       { recordIndex, cause },
     )
   }

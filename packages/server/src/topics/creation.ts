@@ -120,14 +120,14 @@ export class Creation {
     claim: boolean,
   ): Promise<Draft> {
     const { cluster, incarnation, schemaChecks, clock } = this.#host
-    let { records = [] } = request
+    const { records = [] } = request
     const placed = claim || source ? cluster.self : cluster.place(name, 0)
     const { placement, closed = false } = request
     const own = placed.id === incarnation && placement === undefined
     if (!own && records.length > 0) throw notOwner(name, placed)
 
     if (settings.schema !== null) await schemaChecks.requireKnown(settings.schema)
-    if (holdsJson(settings)) records = checkJsonRecords(name, records)
+    if (holdsJson(settings)) checkJsonRecords(name, records)
     await checkSlowly({ name, ...settings }, schemaChecks, { records })
     const draft = { name, settings, closed, records, fork: null, own, placement }
     if (!source || !request.fork) return draft

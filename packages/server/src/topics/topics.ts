@@ -55,6 +55,17 @@ export class Topics {
     throw new PicoError('not_found', `there is no topic with the id ${id}`)
   }
 
+  async sourcesOf(name: string, offset: number): Promise<string[]> {
+    const ids: string[] = []
+    let fork: TopicRow | undefined = await this.get(name)
+    while (fork?.forkOf && offset <= Number.parseInt(fork.forkPoint ?? '', 10)) {
+      const id: string = fork.forkOf
+      ids.push(id)
+      fork = await this.#host.metadata.read(({ topics }) => topics.find({ id }))
+    }
+    return ids
+  }
+
   list(listing: Listing): Promise<TopicPage> {
     const { metadata, clock, ownership } = this.#host
     return metadata.read((tables) => listTopics(tables, ownership.open, listing, clock.now()))

@@ -1,5 +1,5 @@
 import type { ErrorCode, PicoError } from '@picomq/common'
-import { dsHeaders, formatDsOffset } from '@picomq/protocol'
+import { dsHeaders, formatDsOffset, topicTagOf } from '@picomq/protocol'
 import type { Exchange } from '../../exchange/exchange.js'
 import { picoErrors, refusalHeaders } from '../../exchange/refusals.js'
 
@@ -35,7 +35,9 @@ export function refuse(exchange: Exchange, { code, message, details }: PicoError
   const headers = refusalHeaders(status)
   if (code === 'closed') headers[dsHeaders.closed] = 'true'
   const { endOffset, producerEpoch, expectedSeq, receivedSeq } = details
-  if (endOffset !== undefined) headers[dsHeaders.nextOffset] = formatDsOffset(endOffset)
+  if (endOffset !== undefined && exchange.topicId !== undefined) {
+    headers[dsHeaders.nextOffset] = formatDsOffset(endOffset, topicTagOf(exchange.topicId))
+  }
   if (producerEpoch !== undefined) headers[dsHeaders.producerEpoch] = producerEpoch
   if (expectedSeq !== undefined) headers[dsHeaders.expectedSeq] = expectedSeq
   if (receivedSeq !== undefined) headers[dsHeaders.receivedSeq] = receivedSeq

@@ -1,5 +1,11 @@
 import { hasCode } from '@picomq/common'
-import { concatBytes, encodeBase64, formatDsOffset, mediaTypeOf } from '@picomq/protocol'
+import {
+  concatBytes,
+  encodeBase64,
+  formatDsOffset,
+  mediaTypeOf,
+  topicTagOf,
+} from '@picomq/protocol'
 import type { PartitionReader } from '@picomq/server'
 import { joinBodies } from '../pico/formats.js'
 import type { Format } from '../read/reads.js'
@@ -17,11 +23,12 @@ export function isBinary(contentType: string): boolean {
 
 /** The `id` lines are an extension, which lets a browser's own `EventSource` resume. */
 export function eventsFormat(slicer: Slicer, reader: PartitionReader, cursor: string): Format {
+  const tag = topicTagOf(reader.topic.id)
   return {
     name: `ds-events/${cursor}`,
     async encode(slice) {
       const { nextOffset, upToDate, closed } = slice.span
-      const id = formatDsOffset(nextOffset)
+      const id = formatDsOffset(nextOffset, tag)
       const payload = slice.records.length > 0 ? await payloadOf(slicer, reader, slice) : ''
       const data = payload === '' ? '' : `event: data\n${dataLines(payload)}id: ${id}\n\n`
       const control = JSON.stringify({

@@ -2,6 +2,7 @@ import {
   dsHeaders,
   joinJson,
   mediaTypeOf,
+  type Position,
   parseDsOffset,
   type RecordInput,
   splitJson,
@@ -51,7 +52,7 @@ export function asksToClose(exchange: Exchange): boolean {
   return exchange.header(dsHeaders.closed)?.toLowerCase() === 'true'
 }
 
-export function offsetOf(label: string, text: string): number {
+export function offsetOf(label: string, text: string): Position {
   const offset = parseDsOffset(text)
   if (offset === undefined) throw badValue(label, text, 'an offset that this server gave')
   return offset

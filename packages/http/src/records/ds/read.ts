@@ -1,13 +1,13 @@
 import { PicoError } from '@picomq/common'
-import { dsHeaders, formatDsOffset } from '@picomq/protocol'
+import { dsHeaders, formatDsOffset, topicTagOf } from '@picomq/protocol'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
 import { oneOf } from '../../exchange/values.js'
 import type { Services } from '../frontend.js'
-import { refuseForeignPosition } from '../other-protocol.js'
+import { checkPosition, type Start } from '../positions.js'
 import { answerPage, eventStreamHeaders } from '../read/answer.js'
 import { nextCursor } from '../read/cursor.js'
 import { isEmpty } from '../read/reads.js'
-import type { Position, Span } from '../read/slice.js'
+import type { Span } from '../read/slice.js'
 import { openPartition } from '../topics.js'
 import { eventsFormat, isBinary } from './events.js'
 import { formatOf, offsetOf } from './messages.js'
@@ -15,16 +15,18 @@ import { formatOf, offsetOf } from './messages.js'
 const pageBytes = 1024 * 1024
 
 export async function read(exchange: Exchange, { reads }: Services): Promise<void> {
-  refuseForeignPosition(exchange)
   const liveText = exchange.query('live')
   const live = liveText === undefined ? undefined : oneOf('?live=', liveText, ['long-poll', 'sse'])
   const resumeAt = live === 'sse' && exchange.header('last-event-id')
-  const offset = resumeAt ? offsetOf('last-event-id', resumeAt) : positionOf(exchange, live)
+  const start = resumeAt ? offsetOf('last-event-id', resumeAt) : startOf(exchange, live)
+  const { offset } = start
   const reader = await openPartition(exchange, 'read')
-  const { contentType } = reader.topic
+  await checkPosition(exchange.session, reader.topic, start)
+  const { contentType, id } = reader.topic
+  const tag = topicTagOf(id)
 
   const headers = (span: Span): ResponseHeaders => ({
-    [dsHeaders.nextOffset]: formatDsOffset(span.nextOffset),
+    [dsHeaders.nextOffset]: formatDsOffset(span.nextOffset, tag),
     ...(span.upToDate && { [dsHeaders.upToDate]: 'true' }),
     ...(span.closed && { [dsHeaders.closed]: 'true' }),
     ...(live && !span.closed && { [dsHeaders.cursor]: nextCursor(exchange) }),
@@ -47,17 +49,16 @@ export async function read(exchange: Exchange, { reads }: Services): Promise<voi
     longPoll: live === 'long-poll',
     format: formatOf(contentType),
     contentType,
-    // The protocol asks clients not to create a stream again at the URL of a deleted one.
-    stableUrl: true,
+    stableUrl: start.tag === tag || exchange.query('topic_id') !== undefined,
     headers,
   })
 }
 
-function positionOf(exchange: Exchange, live: string | undefined): Position {
+function startOf(exchange: Exchange, live: string | undefined): Start {
   const text = exchange.query('offset')
   if (text === undefined && live) {
     throw new PicoError('bad_request', `live=${live} needs ?offset=, such as -1 or now`)
   }
-  if (text === undefined || text === '-1') return 'start'
-  return text === 'now' ? 'end' : offsetOf('?offset=', text)
+  if (text === undefined || text === '-1') return { offset: 'start' }
+  return text === 'now' ? { offset: 'end' } : offsetOf('?offset=', text)
 }

@@ -1,15 +1,15 @@
 import { PicoError } from '@picomq/common'
-import { dsHeaders, formatDsOffset, mediaTypeOf } from '@picomq/protocol'
-import type { PartitionWriter } from '@picomq/server'
+import { dsHeaders, formatDsOffset, mediaTypeOf, topicTagOf } from '@picomq/protocol'
+import type { PartitionWriter, Topic } from '@picomq/server'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
-import { shown } from '../../exchange/values.js'
+import { shown, time } from '../../exchange/values.js'
 import { beginAppend, beginClose, producerOf, shortText } from '../appends.js'
-import { refuseForeignHeaders } from '../other-protocol.js'
+import { dsSettingHeaders } from '../known-input.js'
+import { settingNames, settingsOf } from '../settings.js'
 import { asksToClose, recordsOf } from './messages.js'
 
 /** `POST`: an append, a close, or both. */
 export async function write(exchange: Exchange): Promise<void> {
-  refuseForeignHeaders(exchange)
   const close = asksToClose(exchange)
   const producer = producerOf(exchange, dsHeaders)
   const seqText = exchange.header(dsHeaders.seq)
@@ -20,7 +20,9 @@ export async function write(exchange: Exchange): Promise<void> {
   if (!begun) return exchange.send(204, { [dsHeaders.closed]: 'true' })
 
   const { writer, body } = begun
-  const { contentType } = writer.topic
+  const { topic } = writer
+  const { contentType } = topic
+  refuseOtherSettings(exchange, topic)
   const sentType = exchange.header('content-type')
   if (body.length > 0 && mediaTypeOf(sentType ?? '') !== mediaTypeOf(contentType)) {
     throw await typeRefusal(exchange.name(), writer, sentType)
@@ -36,13 +38,27 @@ export async function write(exchange: Exchange): Promise<void> {
     exchange.records = records.length
     exchange.bytes = body.length
   }
-  const headers: ResponseHeaders = { [dsHeaders.nextOffset]: formatDsOffset(result.nextOffset) }
+  const headers: ResponseHeaders = {
+    [dsHeaders.nextOffset]: formatDsOffset(result.nextOffset, topicTagOf(topic.id)),
+  }
   if (result.closed) headers[dsHeaders.closed] = 'true'
   if (producer) {
     headers[dsHeaders.producerEpoch] = producer.epoch
     headers[dsHeaders.producerSeq] = result.producerSeq ?? producer.seq
   }
   exchange.send(producer && stored ? 200 : 204, headers)
+}
+
+/** An append may repeat the headers of the stream's create, but cannot change what they set. */
+function refuseOtherSettings(exchange: Exchange, topic: Topic): void {
+  if (!dsSettingHeaders.some((name) => exchange.header(name) !== undefined)) return
+  const asked = settingsOf(exchange, dsHeaders, time)
+  const held = { ...topic, ttl: topic.ttlMs, expiresAt: topic.expiresAtMs }
+  const given = { ...asked, ttl: asked.ttlMs, expiresAt: asked.expiresAtMs }
+  const other = settingNames.find((name) => (given[name] ?? held[name]) !== held[name])
+  if (other === undefined) return
+  const message = `an append cannot change ${dsHeaders[other]}, which only a create sets`
+  throw new PicoError('bad_request', message)
 }
 
 async function typeRefusal(

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { concatBytes, encodeReadBinary, encodeRecordJson } from '@picomq/protocol'
+import { concatBytes, encodeReadBinary, encodeRecordJson, formatEventId } from '@picomq/protocol'
 import type { Format } from '../read/reads.js'
 import type { Slice } from '../read/slice.js'
 
@@ -34,13 +34,16 @@ export const formats = {
 } satisfies Record<string, Format>
 
 /** Both events carry the id, so a connection that breaks between them repeats nothing. */
-export const eventsFormat: Format = {
-  name: 'pico-events',
-  encode(slice) {
-    const { nextOffset, upToDate, closed } = slice.span
-    const state = `{"next_seq":${nextOffset},"up_to_date":${upToDate},"closed":${closed}}`
-    const control = `event: control\nid: ${nextOffset}\ndata: ${state}\n\n`
-    if (slice.records.length === 0) return Buffer.from(control)
-    return jsonArray(slice, `event: data\nid: ${nextOffset}\ndata: `, `\n\n${control}`)
-  },
+export function eventsFormat(topicTag: string): Format {
+  return {
+    name: 'pico-events',
+    encode(slice) {
+      const { nextOffset, upToDate, closed } = slice.span
+      const id = formatEventId(nextOffset, topicTag)
+      const state = `{"next_seq":${nextOffset},"up_to_date":${upToDate},"closed":${closed}}`
+      const control = `event: control\nid: ${id}\ndata: ${state}\n\n`
+      if (slice.records.length === 0) return Buffer.from(control)
+      return jsonArray(slice, `event: data\nid: ${id}\ndata: `, `\n\n${control}`)
+    },
+  }
 }

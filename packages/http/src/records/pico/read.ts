@@ -1,12 +1,12 @@
-import { batchContentTypes, picoHeaders } from '@picomq/protocol'
+import { batchContentTypes, picoHeaders, topicTagOf } from '@picomq/protocol'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
-import { badValue, oneOf, wholeNumber } from '../../exchange/values.js'
+import { badValue, oneOf } from '../../exchange/values.js'
 import type { Services } from '../frontend.js'
-import { refuseForeignPosition } from '../other-protocol.js'
+import { checkPosition, positionIn, type Start } from '../positions.js'
 import { answerPage, eventStreamHeaders } from '../read/answer.js'
 import { nextCursor } from '../read/cursor.js'
 import { isEmpty } from '../read/reads.js'
-import type { Position, Span } from '../read/slice.js'
+import type { Span } from '../read/slice.js'
 import { openPartition } from '../topics.js'
 import { eventsFormat, formats } from './formats.js'
 
@@ -14,9 +14,9 @@ const bytesDefault = 1024 * 1024
 const bytesMax = 16 * 1024 * 1024
 
 export async function read(exchange: Exchange, { reads }: Services): Promise<void> {
-  refuseForeignPosition(exchange)
   const resumeAt = exchange.header('last-event-id') || undefined
-  const offset = resumeAt ? wholeNumber('last-event-id', resumeAt) : positionOf(exchange)
+  const start = resumeAt ? positionIn('last-event-id', resumeAt) : startOf(exchange)
+  const { offset } = start
   const liveText = exchange.query('live')
   const live = liveText === undefined ? undefined : oneOf('?live=', liveText, ['long-poll', 'sse'])
   const format = oneOf('?format=', exchange.query('format') ?? 'json', ['json', 'binary', 'raw'])
@@ -26,6 +26,7 @@ export async function read(exchange: Exchange, { reads }: Services): Promise<voi
   const keepAlive = oneOf('?keep_alive=', exchange.query('keep_alive') ?? 'true', ['true', 'false'])
   const reader = await openPartition(exchange, 'read')
   if (keepAlive === 'false') reader.makePassive()
+  await checkPosition(exchange.session, reader.topic, start)
 
   const headers = (span: Span): ResponseHeaders => ({
     [picoHeaders.nextSeq]: span.nextOffset,
@@ -37,7 +38,7 @@ export async function read(exchange: Exchange, { reads }: Services): Promise<voi
     exchange.operation = 'sse'
     return reads.events(exchange, reader, {
       offset,
-      format: eventsFormat,
+      format: eventsFormat(topicTagOf(reader.topic.id)),
       // Only a 204 keeps an `EventSource` from reconnecting for ever.
       head: (first) =>
         resumeAt && first.closed && isEmpty(first)
@@ -66,10 +67,9 @@ export async function read(exchange: Exchange, { reads }: Services): Promise<voi
   })
 }
 
-function positionOf(exchange: Exchange): Position {
+function startOf(exchange: Exchange): Start {
   const text = exchange.query('seq')
-  if (text === undefined) return 'start'
-  if (text.toLowerCase() === 'now') return 'end'
-  if (!/^\d+$/.test(text)) throw badValue('?seq=', text, 'a whole number or "now"')
-  return wholeNumber('?seq=', text)
+  if (text === undefined) return { offset: 'start' }
+  if (text.toLowerCase() === 'now') return { offset: 'end' }
+  return positionIn('?seq=', text, 'a whole number or "now"')
 }

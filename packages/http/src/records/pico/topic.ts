@@ -1,8 +1,14 @@
-import { kafkaNameOf, picoHeaders } from '@picomq/protocol'
+import { picoHeaders } from '@picomq/protocol'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
 import { timeOrMs } from '../../exchange/values.js'
 import { settingHeaders, settingsOf } from '../settings.js'
-import { bodyOfCreate, createTopic, inspectTopic, type TopicState } from '../topics.js'
+import {
+  bodyOfCreate,
+  createTopic,
+  inspectTopic,
+  kafkaNameFor,
+  type TopicState,
+} from '../topics.js'
 import { asksToClose, isBatchType, recordsOf } from './write.js'
 
 export async function create(exchange: Exchange): Promise<void> {
@@ -26,10 +32,12 @@ export async function inspect(exchange: Exchange): Promise<void> {
 
 function stateHeaders(exchange: Exchange, state: TopicState): ResponseHeaders {
   const headers = settingHeaders(state.topic, picoHeaders)
-  headers[picoHeaders.startSeq] = state.startOffset
-  headers[picoHeaders.nextSeq] = state.endOffset
+  if (state.offsets) {
+    headers[picoHeaders.startSeq] = state.offsets.startOffset
+    headers[picoHeaders.nextSeq] = state.offsets.endOffset
+  }
   if (state.closed) headers[picoHeaders.closed] = 'true'
-  const kafkaName = kafkaNameOf(exchange.name())
+  const kafkaName = kafkaNameFor(exchange.session, exchange.name())
   if (kafkaName !== undefined) headers[picoHeaders.kafkaTopic] = kafkaName
   return headers
 }

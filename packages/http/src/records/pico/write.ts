@@ -4,6 +4,7 @@ import {
   decodeAppendBinary,
   decodeAppendJson,
   mediaTypeOf,
+  type Position,
   picoHeaders,
   type RecordInput,
 } from '@picomq/protocol'
@@ -11,7 +12,7 @@ import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
 import { flag } from '../../exchange/values.js'
 import { beginAppend, beginClose, producerOf } from '../appends.js'
 import { type ArrayForm, decodeInTurns } from '../large-json.js'
-import { refuseForeignHeaders } from '../other-protocol.js'
+import { checkPosition, positionIn } from '../positions.js'
 import { openPartition, plainRecord } from '../topics.js'
 
 export const jsonBatchForm: ArrayForm = {
@@ -39,8 +40,9 @@ export function recordsOf(
   exchange: Exchange,
   body: Buffer,
 ): RecordInput[] | Promise<RecordInput[]> | undefined {
-  if (body.length === 0) return undefined
   const key = exchange.header(picoHeaders.key)
+  if (body.length === 0 && key === undefined) return undefined
+  if (body.length === 0) throw new PicoError('bad_request', `${picoHeaders.key} needs a body`)
   const decode = batchDecoders.get(mediaTypeOf(exchange.header('content-type') ?? ''))
   // Node gives each byte of a header as one character.
   if (!decode) return [plainRecord(body, key === undefined ? null : Buffer.from(key, 'latin1'))]
@@ -51,13 +53,15 @@ export function recordsOf(
 
 /** `POST`: an append, a close, both, or a trim. */
 export async function write(exchange: Exchange): Promise<void> {
-  refuseForeignHeaders(exchange)
   const close = asksToClose(exchange)
   const producer = producerOf(exchange, picoHeaders)
   const matchOffset = exchange.numberHeader(picoHeaders.matchSeq)
   const conditional = producer !== undefined || matchOffset !== undefined
-  const trimOffset = exchange.numberHeader(picoHeaders.trimSeq)
-  if (trimOffset !== undefined) return trim(exchange, trimOffset, close || conditional)
+  const trimAt = exchange.header(picoHeaders.trimSeq)
+  if (trimAt !== undefined) {
+    const doesMore = close || conditional || exchange.header(picoHeaders.key) !== undefined
+    return trim(exchange, positionIn(picoHeaders.trimSeq, trimAt), doesMore)
+  }
 
   const begun = await (close ? beginClose(exchange, conditional) : beginAppend(exchange, producer))
   if (!begun) return exchange.send(200, { [picoHeaders.closed]: 'true' })
@@ -80,12 +84,14 @@ export async function write(exchange: Exchange): Promise<void> {
   exchange.send(200, headers)
 }
 
-async function trim(exchange: Exchange, offset: number, doesMore: boolean): Promise<void> {
+async function trim(exchange: Exchange, position: Position, doesMore: boolean): Promise<void> {
   exchange.operation = 'trim'
   const trimmer = await openPartition(exchange, 'trim')
   if (doesMore || (await exchange.body()).length > 0) {
     const message = `a request with ${picoHeaders.trimSeq} cannot also append, close or match`
     throw new PicoError('bad_request', message)
   }
-  exchange.send(200, { [picoHeaders.startSeq]: await trimmer.trim(offset) })
+  await checkPosition(exchange.session, trimmer.topic, position)
+  const start = await trimmer.trim(position.offset)
+  exchange.send(200, { [picoHeaders.startSeq]: start, [picoHeaders.topicId]: trimmer.topic.id })
 }

@@ -73,7 +73,7 @@ function cacheControl(
   const settled = !span.upToDate || request.longPoll
   const lasting = topic.ttlMs === null && topic.expiresAtMs === null
   const reusable = request.stableUrl && typeof request.offset === 'number' && settled && lasting
-  return `${scope}, ${reusable ? 'max-age=60, stale-while-revalidate=300' : 'no-cache'}`
+  return `${scope}, ${reusable ? 'max-age=60' : 'no-cache'}`
 }
 
 function matches(ifNoneMatch: string | undefined, etag: string): boolean {

@@ -34,6 +34,8 @@ type ReadOptions = Pick<
 > & { readonly gateway: Gateway }
 
 export const keepAliveIntervalMs = 15_000
+/** Left to itself, an `EventSource` waits 3 s before it comes back. */
+const comeBackSoon = Buffer.from('retry: 100\n\n')
 const keepAliveComment = Buffer.from(':\n\n')
 
 /** The three ways to read a partition, for either protocol. */
@@ -125,7 +127,10 @@ export class Reads {
       try {
         for (let span = await sendFrom(request.offset); !span.closed; ) {
           if (span.upToDate) await watch.news()
-          if (watch.ended) break
+          if (watch.ended) {
+            await this.#outbox.write(exchange.response, comeBackSoon)
+            break
+          }
           span = await sendFrom(span.nextOffset)
         }
       } catch (error) {
