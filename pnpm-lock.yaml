@@ -443,6 +443,9 @@ importers:
       hyparquet:
         specifier: ^1.31.5
         version: 1.35.0
+      hyparquet-compressors:
+        specifier: ^1.1.2
+        version: 1.1.2
     devDependencies:
       '@picomq/harness-connector-contract':
         specifier: workspace:*
@@ -453,6 +456,9 @@ importers:
 
   connectors/sinks/doris:
     dependencies:
+      '@picomq/connector-columns':
+        specifier: workspace:*
+        version: link:../../shared/columns
       '@picomq/connector-sdk':
         specifier: workspace:*
         version: link:../../sdk
@@ -606,9 +612,9 @@ importers:
       '@picomq/connector-sdk':
         specifier: workspace:*
         version: link:../../sdk
-      pg:
-        specifier: ^8.23.1
-        version: 8.23.1
+      '@picomq/postgres':
+        specifier: workspace:*
+        version: link:../../../packages/postgres
     devDependencies:
       '@picomq/harness-connector-contract':
         specifier: workspace:*
@@ -616,9 +622,6 @@ importers:
       '@picomq/harness-services':
         specifier: workspace:*
         version: link:../../../harness/services
-      '@types/pg':
-        specifier: ^8.15.0
-        version: 8.23.1
 
   connectors/sinks/s3:
     dependencies:
@@ -740,6 +743,15 @@ importers:
       '@picomq/common':
         specifier: workspace:*
         version: link:../../packages/common
+      '@picomq/connector-delta-sink':
+        specifier: workspace:*
+        version: link:../../connectors/sinks/delta
+      '@picomq/connector-iceberg-sink':
+        specifier: workspace:*
+        version: link:../../connectors/sinks/iceberg
+      '@picomq/connector-sdk':
+        specifier: workspace:*
+        version: link:../../connectors/sdk
       '@picomq/harness-e2e':
         specifier: workspace:*
         version: link:../e2e
@@ -789,6 +801,9 @@ importers:
       '@picomq/harness-services':
         specifier: workspace:*
         version: link:../services
+      fast-check:
+        specifier: ^4.3.0
+        version: 4.11.1
       vitest:
         specifier: ^4.0.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
@@ -3052,6 +3067,9 @@ packages:
     engines: {node: ^8.16.0 || ^10.6.0 || >=11.0.0}
     os: [darwin]
 
+  fzstd@0.1.1:
+    resolution: {integrity: sha512-dkuVSOKKwh3eas5VkJy1AW1vFpet8TA/fGmVA5krThl8YcOVE/8ZIoEA1+U1vEn5ckxxhLirSdY837azmbaNHA==}
+
   gaxios@7.3.1:
     resolution: {integrity: sha512-kB3rzJV7d9juLZh8/56QTXCwQfxyhdOMdyYk1HdQKFtF8TJTDTZQJtixWIwXdE9Jji91mC41DUNpjleo4L4eAQ==}
     engines: {node: '>=18'}
@@ -3094,6 +3112,9 @@ packages:
     resolution: {integrity: sha512-4dSsCwudKOIIbrSiIobseg/r+lweE7/fM6i7pfyi3XfWfESIDDy2J2hPD8WkrYpQdMSUVXoneLItp6yU0+9pLQ==}
     engines: {node: '>= 14'}
 
+  hyparquet-compressors@1.1.2:
+    resolution: {integrity: sha512-0Hx6w0ZpVpNCefKy5xBYLTp6rKeZn/tsUzuliNzfKqSCdLcTQSfwATEoeedS703Y17k1qNS61HwRME5aOeNkPg==}
+
   hyparquet-writer@0.17.0:
     resolution: {integrity: sha512-GZ4QeopztjSli/Sz1dSOP/TrSKtwG2ydP2yuPMxeiZnho+PCXF7x+wx8OIVtpQn8rcv559IH1EJMHnTbv0sn+Q==}
 
@@ -3102,6 +3123,9 @@ packages:
 
   hyparquet@1.35.0:
     resolution: {integrity: sha512-q3OnNzTk/o4zMeMA4O0UE0+nTOwRBV+o82tV5e+/R75SSQH5+Ty4JsXktygoiC9xiUqd1FPY6qItNABb5oA0Lg==}
+
+  hysnappy@1.1.1:
+    resolution: {integrity: sha512-/V9XcN2NtRyWjR4LYMfvnvasVVF8jbT/ej0eofBQjZel91E3D813FQ3mQC6gDSMMTCq/FJh28XHeyqr3I/oBRw==}
 
   idn-hostname@15.1.19:
     resolution: {integrity: sha512-pRGRbFpQWCptOBWw9Gn5DXtPdern5/XtdkcXdoEavjd+sh72jNm2eVI1eeysp64UisXPfaqoQrnLUKpSN4hJWw==}
@@ -5319,6 +5343,8 @@ snapshots:
   fsevents@2.3.3:
     optional: true
 
+  fzstd@0.1.1: {}
+
   gaxios@7.3.1(supports-color@8.1.1):
     dependencies:
       extend: 3.0.2
@@ -5369,6 +5395,11 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
+  hyparquet-compressors@1.1.2:
+    dependencies:
+      fzstd: 0.1.1
+      hysnappy: 1.1.1
+
   hyparquet-writer@0.17.0:
     dependencies:
       hyparquet: 1.31.5
@@ -5376,6 +5407,8 @@ snapshots:
   hyparquet@1.31.5: {}
 
   hyparquet@1.35.0: {}
+
+  hysnappy@1.1.1: {}
 
   idn-hostname@15.1.19:
     dependencies:

@@ -1,6 +1,8 @@
 // For targets that keep a number as a float or a 64-bit integer, and so may change it.
+
 import { RejectedError } from './errors.js'
 import { isJsonNumber, isJsonObject, type Json } from './json.js'
+import { wholeText } from './payload.js'
 
 /** Whether `float`, written to as many digits as `text` has, is the number that `text` spells. */
 export function floatKeeps(text: string, float = Number(text)): boolean {
@@ -33,9 +35,10 @@ export function eachLeaf(
   } else if (value !== undefined) visit(value, path)
 }
 
-/** Rejects a document with a number that neither a 64-bit integer nor a double holds. */
-export function checkNumbers(document: Json): void {
+/** Rejects a document with text that UTF-8 cannot hold, or a number that no 64-bit type can. */
+export function checkDocument(document: Json): void {
   eachLeaf(document, (leaf, path) => {
+    if (typeof leaf === 'string') wholeText(leaf)
     if (typeof leaf === 'number' || !isJsonNumber(leaf)) return
     const text = String(leaf)
     if (isLong(text, { unsigned: true }) || floatKeeps(text)) return

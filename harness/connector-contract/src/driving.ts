@@ -6,6 +6,7 @@ import {
   type Payload,
   parseJson,
   parseSettings,
+  type Sink,
   type SinkBatch,
   type SinkRecord,
   type Source,
@@ -14,7 +15,7 @@ import {
   type z,
 } from '@picomq/connector-sdk'
 import { eventually, startTcpRelay, type TcpRelay } from '@picomq/harness-services'
-import { onTestFinished } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 
 /** Opens a connector, and closes it when the test ends unless the test has. */
 export async function openConnector<Connector extends { close(): unknown }>(
@@ -109,4 +110,14 @@ export function failureOf(promise: Promise<unknown>): Promise<unknown> {
     () => Promise.reject(new Error('The call should have failed')),
     (error) => error,
   )
+}
+
+/** Of two topics whose names the sink rewrites to one, the second must be refused. */
+export async function expectKeptApart(
+  sink: Sink,
+  topics: readonly [string, string],
+): Promise<void> {
+  expect(await sink.write(batchOf([{ n: 0 }], { topic: topics[0] }))).toEqual([])
+  const second = batchOf([{ n: 1 }], { topic: topics[1], topicId: 'e'.repeat(32) })
+  await expect(sink.write(second)).rejects.toThrow('would be mixed')
 }

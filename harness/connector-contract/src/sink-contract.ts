@@ -1,7 +1,7 @@
 import { isTransient, type Payload, type SinkDefinition } from '@picomq/connector-sdk'
 import { eventually } from '@picomq/harness-services'
 import { describe, expect, test } from 'vitest'
-import { batchOf, failureOf, openConnector, relayTo } from './driving.js'
+import { batchOf, failureOf, firstTimestamp, openConnector, relayTo } from './driving.js'
 import { awkwardRows, plain, rows, type SeenRow } from './rows.js'
 
 export interface SinkTarget {
@@ -23,6 +23,10 @@ export interface SinkContract {
   readonly refused?: Payload
   /** Set for a sink with no network, which has no outage to test. */
   readonly local?: boolean
+  /** Set if the target drops a request that it has seen, which another sink's must not pass for. */
+  readonly tokens?: boolean
+  /** False for a sink that cannot yet tell an offset that comes again from a replay. */
+  readonly reusedOffsets?: boolean
 }
 
 /** Declares the tests that every sink must pass. */
@@ -65,6 +69,34 @@ export function sinkContract(contract: SinkContract): void {
       await sink.write(batchOf(rows(10 - replayed, replayed), { from: replayed }))
       await expectStored([...rows(10), ...(contract.replay === 'once' ? [] : rows(6))])
     })
+
+    test.skipIf(contract.reusedOffsets === false).for([
+      { after: 'its topic is created again', topicId: 'f'.repeat(32) },
+      { after: 'its node is restored', record: { timestamp: firstTimestamp + 60_000 } },
+    ])(
+      'an offset that comes again after $after is a new record',
+      async ({ after: _, ...place }) => {
+        const { open, expectStored } = await setUp()
+        await (await open()).write(batchOf(rows(3)))
+        const batch = batchOf(rows(3, 3), place)
+        expect(await (await open()).write(batch)).toEqual([])
+        if (contract.replay === 'once') await (await open()).write(batch)
+        await expectStored(rows(6))
+      },
+    )
+
+    if (contract.tokens) {
+      test('two sinks that write one batch in their own ways both store it', async () => {
+        const { target, expectStored } = await setUp()
+        for (const [at, key] of ['first', 'second'].entries()) {
+          const sink = await openConnector(contract.definition, target.settings(target.port ?? 0), {
+            key,
+          })
+          await sink.write(batchOf(rows(3, 3 * at)))
+        }
+        await expectStored(rows(6))
+      })
+    }
 
     const { refused } = contract
     if (refused !== undefined) {

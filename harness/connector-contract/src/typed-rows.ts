@@ -1,13 +1,15 @@
 // Rows for a table with a column of each type, as sent and as Python prints them when read back.
+
 import { type Json, parseJson } from '@picomq/connector-sdk'
+import type { ValueKind } from './value-contract.js'
 
 export const typedPayloads = parseJson(`[
   {"n": 0, "text": "a/b=é%20", "big": 9007199254740993, "ok": true, "ratio": 0.25, "price": -0.05,
    "wide": 12345678901234567890123456.7890123456, "at": "2024-05-06T09:08:09.123456+02:00",
    "day": "2024-02-29", "bytes": "AP8=", "tags": ["x", null], "counts": {"a": 1, "b": null},
-   "owner": {"name": "o", "items": [{"id": -9223372036854775808}, null, {}]}, "extra": 1},
+   "owner": {"name": "o", "items": [{"id": -9223372036854775808}, null, {}]}, "extra": null},
   {"n": 1},
-  {"n": 2, "text": "z", "big": -1, "ok": false, "price": "12.5", "wide": -1, "at": -1, "day": -1,
+  {"n": 2, "text": "z", "big": -1, "ok": false, "price": "12.5", "wide": -1, "at": "1969-12-31T23:59:59.999999Z", "day": -1,
    "bytes": "", "tags": [], "counts": {}, "owner": {"items": []}},
   {"n": 3, "at": "2024-05-06 07:08:09", "owner": {}}
 ]`) as Json[]
@@ -71,3 +73,14 @@ def shown(value):
 def printed(table):
     return shown(sorted(table.to_pylist(), key=lambda row: row["n"]))
 `
+
+/** The columns of that table that hold one value. */
+export const typedColumns: Record<string, ValueKind> = {
+  text: 'text',
+  big: 'integer',
+  ok: 'boolean',
+  ratio: 'double',
+  price: 'decimal',
+  at: 'time',
+  day: 'date',
+}

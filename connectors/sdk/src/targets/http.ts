@@ -16,6 +16,8 @@ export interface HttpOptions {
   readonly connectionsMax?: number
   readonly acceptInvalidCertificates?: boolean
   readonly signal?: AbortSignal
+  /** The path may hold a secret, so messages name only the origin. */
+  readonly secretPath?: boolean
 }
 
 export interface HttpRequest {
@@ -55,7 +57,7 @@ export class HttpClient {
   /** Resolves to any answer, whatever its status. */
   async send({ method, path, headers, body }: HttpRequest): Promise<HttpResponse> {
     const url = path instanceof URL ? path : new URL(this.#options.url.replace(/\/+$/, '') + path)
-    const request = `${method} ${url.origin}${url.pathname}`
+    const request = `${method} ${url.origin}${this.#options.secretPath ? '' : url.pathname}`
     const length = body === undefined ? undefined : String(Buffer.byteLength(body))
     const given = Object.entries({ ...this.#options.headers, ...headers, 'content-length': length })
     const outgoing = this.#open(

@@ -1,36 +1,26 @@
 import {
-  isJsonObject,
   type Json,
-  type JsonObject,
   RejectedError,
+  type Schema,
+  type SinkRecord,
   stringifyJson,
+  wholeText,
 } from '@picomq/connector-sdk'
+import { headersColumn, type Matching, objectOf, recordValues, valuesFor } from './fields.js'
 import {
   booleanOf,
   daysOf,
   decimalOf,
   floatOf,
-  floorDivide,
   integerOf,
   misfit,
-  nanosOf,
+  ticksOf,
   uuidOf,
 } from './scalars.js'
 import type { Cell, ColumnType, Field, Row } from './types.js'
 
-export interface Matching {
-  /** A string column takes any other value as JSON text. */
-  readonly jsonAsText?: boolean
-}
-
-/** The years 1 to 9999, which every reader can show. */
-const daysRange = [-719_162n, 2_932_896n] as const
 const dayMicros = 86_400_000_000n
 const base64Syntax = /^[A-Za-z0-9+/]*={0,2}$/
-
-function checkYear(days: bigint, value: Json): void {
-  if (days < daysRange[0] || days > daysRange[1]) throw misfit(value, 'in the years 1 to 9999')
-}
 
 function bytesOf(value: Json): Buffer {
   if (typeof value === 'string' && value.length % 4 === 0 && base64Syntax.test(value)) {
@@ -39,19 +29,9 @@ function bytesOf(value: Json): Buffer {
   throw misfit(value, 'base64')
 }
 
-export function objectOf(value: Json): JsonObject {
-  if (isJsonObject(value)) return value
-  throw misfit(value, 'a JSON object')
-}
-
 export function arrayOf(value: Json): Json[] {
   if (Array.isArray(value)) return value
   throw misfit(value, 'an array')
-}
-
-/** A field of the object itself, so that a column may be named `constructor`. */
-export function fieldOf(object: JsonObject, name: string): Json | undefined {
-  return Object.hasOwn(object, name) ? object[name] : undefined
 }
 
 /** Puts the column's name before the reason of a rejection. */
@@ -75,7 +55,7 @@ function convert(type: ColumnType, value: Json, matching: Matching): Cell {
     case 'decimal':
       return decimalOf(value, type)
     case 'string':
-      if (typeof value === 'string') return value
+      if (typeof value === 'string') return wholeText(value)
       if (matching.jsonAsText) return stringifyJson(value)
       throw misfit(value, 'a string')
     case 'binary':
@@ -87,34 +67,33 @@ function convert(type: ColumnType, value: Json, matching: Matching): Cell {
     }
     case 'uuid':
       return uuidOf(value)
-    case 'date': {
-      const days = daysOf(value)
-      checkYear(days, value)
-      return Number(days)
-    }
+    case 'date':
+      return Number(daysOf(value))
     case 'time': {
       const micros =
-        typeof value === 'string' ? nanosOf(`1970-01-01T${value}`) / 1000n : integerOf(value, 64)
+        typeof value === 'string'
+          ? ticksOf(`1970-01-01T${value}`, 6)
+          : ticksOf(value, 6, matching.timestamp_unit ?? 'us')
       if (micros < 0n || micros >= dayMicros) throw misfit(value, 'a time of day')
       return micros
     }
-    case 'timestamp': {
-      const micros =
-        typeof value === 'string' ? floorDivide(nanosOf(value), 1000n) : integerOf(value, 64)
-      checkYear(floorDivide(micros, dayMicros), value)
-      return micros
-    }
+    case 'timestamp':
+      return ticksOf(value, 6, matching.timestamp_unit)
     case 'struct':
       return matchRow(type.fields, value, matching)
     case 'list':
       return arrayOf(value).map((item) => cellOf(type.element, item, matching))
-    case 'map':
-      return new Map(
-        Object.entries(objectOf(value)).map(([key, item]) => [
+    case 'map': {
+      const entries = Object.entries(objectOf(value))
+      const map = new Map(
+        entries.map(([key, item]) => [
           cellOf(type.key, key, matching),
           cellOf(type.value, item, matching),
         ]),
       )
+      if (map.size < entries.length) throw misfit(value, 'a map with distinct keys')
+      return map
+    }
   }
 }
 
@@ -126,10 +105,24 @@ function cellOf(field: Field, value: Json | undefined, matching: Matching): Cell
   return null
 }
 
-/** Matches an object's fields to columns by name. Other fields are ignored; a misfit rejects. */
-export function matchRow(fields: readonly Field[], value: Json, matching: Matching = {}): Row {
-  const object = objectOf(value)
+function rowOf(fields: readonly Field[], values: (Json | undefined)[], matching: Matching): Row {
   return Object.fromEntries(
-    fields.map((field) => [field.name, cellOf(field, fieldOf(object, field.name), matching)]),
+    fields.map((field, at) => {
+      const rules = field.name === headersColumn ? { jsonAsText: true } : matching
+      return [field.name, cellOf(field, values[at], rules)]
+    }),
   )
+}
+
+/** Matches an object's fields to columns by name. A misfit rejects. */
+export function matchRow(fields: readonly Field[], value: Json, matching: Matching = {}): Row {
+  return rowOf(fields, valuesFor(fields, value, matching), matching)
+}
+
+export function matchRecord(
+  fields: readonly Field[],
+  given: { record: SinkRecord; schema: Schema },
+  matching: Matching,
+): Row {
+  return rowOf(fields, recordValues(fields, given, matching), matching)
 }

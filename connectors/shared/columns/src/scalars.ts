@@ -1,9 +1,15 @@
 // Exact conversions of JSON values. None rounds: what does not fit is a `RejectedError`.
-import { isJsonNumber, type Json, RejectedError, stringifyJson } from '@picomq/connector-sdk'
+import {
+  floatKeeps,
+  isJsonNumber,
+  type Json,
+  RejectedError,
+  stringifyJson,
+} from '@picomq/connector-sdk'
 
 const numeral = /^([+-]?)(\d{1,400})(?:\.(\d{1,400}))?(?:e([+-]?\d{1,3}))?$/i
 const instant =
-  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-][01]\d(?::?[0-5]\d)?)?)?$/i
 const dayNanos = 86_400_000_000_000n
 
 export function misfit(value: Json, wanted: string): RejectedError {
@@ -39,13 +45,12 @@ export function decimalOf(
   throw misfit(value, `a decimal(${precision}, ${scale})`)
 }
 
-/** The nearest float, which is all that such a column can hold. */
+/** The nearest float, if it gives back every digit that was written. */
 export function floatOf(value: Json, bits: 32 | 64): number {
-  const readable = isJsonNumber(value) || (typeof value === 'string' && numeral.test(value))
-  const double = readable ? Number(String(value)) : Number.NaN
+  const double = isNumeral(value) ? Number(String(value)) : Number.NaN
   const float = bits === 32 ? Math.fround(double) : double
-  if (Number.isFinite(float)) return float
-  throw misfit(value, `a float of ${bits} bits`)
+  if (floatKeeps(String(value), float)) return float
+  throw misfit(value, `a number that a float of ${bits} bits holds`)
 }
 
 export function booleanOf(value: Json): boolean {
@@ -85,7 +90,55 @@ export function formatNanos(nanos: bigint): string {
   return `${new Date(Number(seconds) * 1000).toISOString().slice(0, -5)}.${fraction}Z`
 }
 
+/** The years 1 to 9999, which every reader can show. */
+function inYears(nanos: bigint, value: Json): bigint {
+  if (nanos >= -719_162n * dayNanos && nanos < 2_932_897n * dayNanos) return nanos
+  throw misfit(value, 'in the years 1 to 9999; see timestamp_unit')
+}
+
 /** A date as text, or a count of days, as days since 1970. */
 export function daysOf(value: Json): bigint {
-  return typeof value === 'string' ? floorDivide(nanosOf(value), dayNanos) : integerOf(value, 32)
+  const nanos = inYears(
+    typeof value === 'string' ? nanosOf(value) : integerOf(value, 32) * dayNanos,
+    value,
+  )
+  if (nanos % dayNanos === 0n) return nanos / dayNanos
+  throw misfit(value, 'a date without a time of day')
+}
+
+const unitDecimals = { s: 0, ms: 3, us: 6, ns: 9 }
+export type TimeUnit = keyof typeof unitDecimals
+
+/** Three years. Any recent time, if read in a unit a thousand times too fine, is nearer to 1970. */
+const plausibleNanosMin = 10n ** 17n
+
+export function isNumeral(value: Json): boolean {
+  return isJsonNumber(value) || (typeof value === 'string' && numeral.test(value))
+}
+
+/**
+ * A time as a count of seconds with `decimals` decimals. A number is in `unit`, else in that of the
+ * column, and then it is rejected if it looks like one in a coarser unit.
+ */
+export function ticksOf(value: Json, decimals: number, unit?: TimeUnit): bigint {
+  const counted = isNumeral(value)
+  const nanos = counted ? scaled(value, 9 - (unit ? unitDecimals[unit] : decimals)) : nanosOf(value)
+  const near1970 = nanos && -plausibleNanosMin < nanos && nanos < plausibleNanosMin
+  if (counted && !unit && decimals > 0 && near1970) {
+    throw misfit(value, "a likely time in the column's unit; set timestamp_unit")
+  }
+  const tick = 10n ** BigInt(9 - decimals)
+  if (nanos !== undefined && nanos % tick === 0n) return inYears(nanos, value) / tick
+  throw misfit(value, `a time with at most ${decimals} decimals of a second`)
+}
+
+export function formatDecimal(unscaled: bigint, scale: number): string {
+  if (scale === 0) return String(unscaled)
+  const [, sign, unsigned = ''] = /(-?)(\d+)/.exec(String(unscaled)) ?? []
+  const digits = unsigned.padStart(scale + 1, '0')
+  return `${sign}${digits.slice(0, -scale)}.${digits.slice(-scale)}`
+}
+
+export function formatDays(days: bigint | number): string {
+  return new Date(Number(days) * 86_400_000).toISOString().slice(0, 10)
 }

@@ -1,49 +1,158 @@
 // What the sinks of table formats do alike to append a batch exactly once.
-
 import type { Row } from '@picomq/connector-columns'
-import type { Encoded, SinkBatch } from '@picomq/connector-sdk'
+import {
+  type BatchLimits,
+  type Context,
+  encodeEach,
+  type Rejection,
+  type Retrying,
+  type Schema,
+  type SinkBatch,
+  type SinkRecord,
+} from '@picomq/connector-sdk'
+
+/** Every commit costs a table's readers a file, so they are made by size or by the minute. */
+export const lakeBatches: BatchLimits = { bytes: 32 * 1024 * 1024, ageMs: 60_000 }
+
+/** The names under which a table keeps the progress of any PicoMQ sink start with this. */
+export const progressPrefix = 'picomq.'
 
 const uploadsAtOnce = 8
-
-/** The name under which a table remembers the last offset that it took from a partition. */
-export function progressName(key: string, { topicId, partition }: SinkBatch): string {
-  return `picomq.${key}.${topicId}.${partition}`
-}
-
-export type InTurn = <Result>(task: () => Promise<Result>) => Promise<Result>
-
-/** Runs tasks one by one, so that a sink's own commits to a table never conflict. */
-export function takingTurns(): InTurn {
-  let last: Promise<unknown> = Promise.resolve()
-  return (task) => {
-    const result = last.then(task)
-    last = result.catch(() => {})
-    return result
-  }
-}
 
 export interface PartitionedRow<Partition> {
   readonly row: Row
   readonly partition: Partition
 }
 
-/** Calls `store` with the rows of each partition value, a few at a time. */
-export async function storePartitions<Partition, File>(
-  items: readonly Encoded<PartitionedRow<Partition>>[],
-  store: (partition: Partition, rows: Row[]) => Promise<File>,
+/** A table as it was when loaded. */
+export interface TableVersion<Partition, File> {
+  /** Equal for as long as files that were written for this version still fit. */
+  readonly layoutId: string
+  encode(given: { record: SinkRecord; schema: Schema }): PartitionedRow<Partition>
+  /** The number that a commit kept under `name`, unless the table has been emptied since. */
+  progressOf(name: string): bigint | undefined
+  upload(partition: Partition, rows: Row[]): Promise<File>
+  /** Fails for now if another commit came first. */
+  commit(files: readonly File[], progress: ReadonlyMap<string, bigint>): Promise<void>
+}
+
+interface Waiting {
+  readonly batch: SinkBatch
+  resolve(rejected: Rejection[]): void
+  reject(error: unknown): void
+}
+
+/** Appends batches to tables. Those that come for a table during its commit share the next one. */
+export class Appender<Partition, File> {
+  readonly #context: Context
+  readonly #retry: Retrying
+  readonly #load: (table: string) => Promise<TableVersion<Partition, File>>
+  readonly #waiting = new Map<string, Waiting[]>()
+
+  constructor(
+    context: Context,
+    retry: Retrying,
+    load: (table: string) => Promise<TableVersion<Partition, File>>,
+  ) {
+    this.#context = context
+    this.#retry = retry
+    this.#load = load
+  }
+
+  append(table: string, batch: SinkBatch): Promise<Rejection[]> {
+    return new Promise((resolve, reject) => {
+      const entry = { batch, resolve, reject }
+      if (!this.#waiting.get(table)?.push(entry)) void this.#drain(table, [entry])
+    })
+  }
+
+  async #drain(table: string, queue: Waiting[]): Promise<void> {
+    this.#waiting.set(table, queue)
+    while (queue.length > 0) {
+      const group = queue.splice(0)
+      try {
+        const rejected = await this.#commit(
+          table,
+          group.map(({ batch }) => batch),
+        )
+        for (const [at, { resolve }] of group.entries()) resolve(rejected[at] ?? [])
+      } catch (error) {
+        for (const { reject } of group) reject(error)
+      }
+    }
+    this.#waiting.delete(table)
+  }
+
+  /** No file is ever deleted, since a commit whose answer was lost may still come to refer to it. */
+  #commit(table: string, batches: readonly SinkBatch[]): Promise<Rejection[][]> {
+    const { key, log } = this.#context
+    const uploaded = new Map<string, File[]>()
+    return this.#retry(async () => {
+      const version = await this.#load(table)
+      const progress = new Map<string, bigint>()
+      const parts = batches.map(({ topic, topicId, partition, schema, records }) => {
+        const name = `${progressPrefix}${key}.${topicId}.${partition}`
+        const [offset = -1n, time] = [name, `${name}.time`].map(
+          (each) => progress.get(each) ?? version.progressOf(each),
+        )
+        // A restored node gives out offsets again, but to records that are newer than any stored.
+        const start = records.find(
+          (record) => record.offset > offset || (time !== undefined && record.timestamp > time),
+        )
+        // Records that are stored already are matched too: their rejections may not have been kept.
+        const { items, rejected } = encodeEach(records, (record) =>
+          version.encode({ record, schema }),
+        )
+        const fresh = items.filter((item) => start && item.offset >= start.offset)
+        const last = fresh.at(-1)
+        if (last) {
+          const newest = records.reduce(
+            (max, { timestamp }) => Math.max(max, timestamp),
+            Number(time ?? 0),
+          )
+          progress.set(name, last.offset).set(`${name}.time`, BigInt(newest))
+        }
+        if (fresh.length < items.length && uploaded.size === 0) {
+          const count = items.length - fresh.length
+          log.warn(
+            `Skipped ${count} records of ${topic} that ${table} took before; a sink with a new key loads them again`,
+          )
+        }
+        return { rows: fresh.map(({ value }) => value), rejected }
+      })
+      if (progress.size > 0) {
+        const basis = `${parts.map(({ rows }) => rows.length)} ${version.layoutId}`
+        const files =
+          uploaded.get(basis) ??
+          (await upload(
+            version,
+            parts.flatMap(({ rows }) => rows),
+          ))
+        uploaded.set(basis, files)
+        await version.commit(files, progress)
+      }
+      return parts.map(({ rejected }) => rejected)
+    })
+  }
+}
+
+/** Uploads a file for each partition value, a few at a time. */
+async function upload<Partition, File>(
+  version: TableVersion<Partition, File>,
+  rows: readonly PartitionedRow<Partition>[],
 ): Promise<File[]> {
   const groups = new Map<string, { partition: Partition; rows: Row[] }>()
-  for (const { value } of items) {
-    const key = JSON.stringify(value.partition, (_, v) => (typeof v === 'bigint' ? `${v}` : v))
-    const group = groups.get(key) ?? { partition: value.partition, rows: [] }
-    groups.set(key, group)
-    group.rows.push(value.row)
+  for (const { row, partition } of rows) {
+    const key = JSON.stringify(partition, (_, v) => (typeof v === 'bigint' ? `${v}` : v))
+    if (!groups.get(key)?.rows.push(row)) groups.set(key, { partition, rows: [row] })
   }
   const waiting = [...groups.values()]
   const files: File[] = []
   while (waiting.length > 0) {
     const next = waiting.splice(0, uploadsAtOnce)
-    files.push(...(await Promise.all(next.map(({ partition, rows }) => store(partition, rows)))))
+    files.push(
+      ...(await Promise.all(next.map((group) => version.upload(group.partition, group.rows)))),
+    )
   }
   return files
 }

@@ -1,3 +1,4 @@
+import { matchingSettings } from '@picomq/connector-columns'
 import { setting, z } from '@picomq/connector-sdk'
 
 export const settings = z.object({
@@ -13,6 +14,7 @@ export const settings = z.object({
     .choice(['json_each_row', 'csv', 'tsv'])
     .describe('What the payloads are, with `string`'),
   timeout_seconds: setting.count(30, 86_400).describe('For each request'),
+  ...matchingSettings,
   ...setting.retry(),
   retry_delay: z
     .preprocess(

@@ -1,5 +1,12 @@
 import { FatalError, parseJson } from '@picomq/connector-sdk'
-import { batchOf, openConnector, sinkContract } from '@picomq/harness-connector-contract'
+import {
+  batchOf,
+  expectExactOrRejected,
+  openConnector,
+  rows,
+  sinkContract,
+  topicId,
+} from '@picomq/harness-connector-contract'
 import { missingEngine, realServer, type StandIn } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import definition from '../src/index.js'
@@ -43,6 +50,7 @@ describe.skipIf(!real && missingEngine('chdb'))('the ClickHouse sink', () => {
     sinkContract({
       definition,
       replay: 'once',
+      tokens: true,
       refused: { n: 'four', text: '', big: 1 },
       async target() {
         const table = await created('text String, big Int64')
@@ -58,6 +66,78 @@ describe.skipIf(!real && missingEngine('chdb'))('the ClickHouse sink', () => {
         }
       },
     })
+
+    test('stores each awkward value exactly, or rejects it', async () => {
+      const types = {
+        i8: ['Int8', 'integer'],
+        i32: ['Int32', 'integer'],
+        u64: ['Nullable(UInt64)', 'integer'],
+        f: ['Float32', 'float'],
+        d: ['Float64', 'double'],
+        price: ['Decimal(9, 2)', 'decimal'],
+        text: ['String', 'text'],
+        ok: ['Bool', 'boolean'],
+        day: ['Date', 'date'],
+        wide: ['Date32', 'date'],
+        at: ["DateTime('UTC')", 'time'],
+        ms: ["DateTime64(3, 'UTC')", 'time'],
+        ns: ["DateTime64(9, 'UTC')", 'time'],
+      }
+      const entries = Object.entries(types)
+      const table = await created(entries.map(([name, [type]]) => `${name} ${type}`).join())
+      await expectExactOrRejected(
+        {
+          sink: await open(table, { insert_format }),
+          columns: Object.fromEntries(entries.map(([name, [, kind]]) => [name, kind])),
+          required: true,
+          letterCase: true,
+          read: () => read(table),
+        },
+        1500,
+      )
+    })
+
+    test('rejects what matches no column, and keeps headers in a column of their own', async () => {
+      const table = await created("pico_headers Map(String, String), text String DEFAULT ''")
+      const record = { headers: [{ name: 'h', value: Buffer.from('v') }] }
+      const batch = batchOf(
+        [{ data: { n: 0 } }, { n: 1, more: 1 }, { n: 2, text: null }, { n: 3 }],
+        { record },
+      )
+      expect(await (await open(table, { insert_format })).write(batch)).toHaveLength(3)
+      expect(await read(table)).toEqual([{ n: 3, pico_headers: { h: 'v' }, text: '' }])
+    })
+  })
+
+  test.skipIf(real)(
+    'waits for shards, and gives a batch of release 0.1.0 the token that it had',
+    async () => {
+      const sink = await open(await created('text String, big Int64'))
+      await sink.write(batchOf(rows(2), { record: { legacy: true } }))
+      expect(server.inserts.at(-1)).toMatchObject({
+        insert_deduplication_token: `${topicId}-0-0-1`,
+        insert_distributed_sync: '1',
+      })
+    },
+  )
+
+  test.for([
+    ['csv', ','],
+    ['tsv', '\t'],
+  ])('a %s cell that would wrap is rejected', async ([string_format, between]) => {
+    const table = await created('text String, day Date')
+    const lines = [
+      '3000000000|a|2024-01-01',
+      '1|a|1965-01-01',
+      '2|\\N|2024-01-01',
+      '3|a|2024-01-01',
+    ]
+    const batch = batchOf(
+      lines.map((line) => line.replaceAll('|', between)),
+      { schema: 'text' },
+    )
+    await (await open(table, { insert_format: 'string', string_format })).write(batch)
+    expect(await read(table)).toEqual([{ n: 3, text: 'a', day: '2024-01-01' }])
   })
 
   test("row_binary stores each type as the engine's own JSON reader does", async () => {

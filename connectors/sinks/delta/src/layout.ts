@@ -2,6 +2,8 @@ import {
   type Cell,
   type ColumnType,
   type Field,
+  formatDays,
+  formatDecimal,
   formatNanos,
   type Row,
 } from '@picomq/connector-columns'
@@ -88,15 +90,16 @@ function fieldOf({ name, type, nullable, metadata }: StoredField): Field {
 function partitionText({ name, type }: Field, cell: Cell): string | null {
   if (cell === null) return null
   if (cell === '') throw new RejectedError(`${name}: an empty partition value would read as null`)
-  if (type.kind === 'date') return new Date(Number(cell) * 86_400_000).toISOString().slice(0, 10)
+  return cellText(type, cell)
+}
+
+export function cellText(type: ColumnType, cell: Cell): string {
+  if (type.kind === 'date') return formatDays(cell as number)
   if (type.kind === 'timestamp') {
     const text = formatNanos((cell as bigint) * 1000n).slice(0, -4)
     return type.utc ? `${text}Z` : text.replace('T', ' ')
   }
-  if (type.kind !== 'decimal' || type.scale === 0) return String(cell)
-  const [, sign, unsigned = ''] = /(-?)(\d+)/.exec(String(cell)) ?? []
-  const digits = unsigned.padStart(type.scale + 1, '0')
-  return `${sign}${digits.slice(0, -type.scale)}.${digits.slice(-type.scale)}`
+  return type.kind === 'decimal' ? formatDecimal(cell as bigint, type.scale) : String(cell)
 }
 
 export function layoutOf(protocol: Protocol, metaData: MetaData): Layout {

@@ -7,15 +7,15 @@ import {
   stringifyJson,
   TransientError,
 } from '@picomq/connector-sdk'
-import { type Layout, layoutOf, type MetaData, type Protocol } from './layout.js'
-
-interface Action {
-  protocol?: Protocol
-  metaData?: MetaData
-  txn?: { appId: string; version: unknown }
-}
+import { checkpointOf, readCheckpoint } from './checkpoint.js'
+import { type Layout, layoutOf } from './layout.js'
+import { type Action, TableState } from './state.js'
 
 const readsAtOnceMax = 32
+const checkpointIntervalMin = 10
+/** A checkpoint lists every file, so they are spaced to cost each commit this many rows. */
+const checkpointRowsPerCommit = 20
+const pointerPath = '_delta_log/_last_checkpoint'
 const padded = (number: number, digits = 20): string => String(number).padStart(digits, '0')
 const commitPath = (version: number): string => `_delta_log/${padded(version)}.json`
 
@@ -26,9 +26,8 @@ export class DeltaLog {
   #version = -1
   /** That version's file, if the log still has it. */
   #commit: Buffer | undefined
-  #protocol: Protocol | undefined
-  #metaData: MetaData | undefined
-  readonly #progress = new Map<string, bigint>()
+  #checkpointVersion = 0
+  state = new TableState()
 
   constructor(store: Store, uri: string) {
     this.#store = store
@@ -53,20 +52,18 @@ export class DeltaLog {
         more = commit !== undefined
         if (!commit) break
         const lines = String(commit).split('\n')
-        this.#apply(lines.filter((line) => line.trim()).map((line) => parseJson(line) as Action))
+        this.state.apply(
+          lines.filter((line) => line.trim()).map((line) => parseJson(line) as Action),
+        )
         this.#version++
         this.#commit = commit
       }
     }
-    if (!this.#protocol || !this.#metaData) {
+    const { protocol, metaData } = this.state
+    if (!protocol || !metaData) {
       throw new FatalError(`there is no Delta table at ${this.uri}`)
     }
-    return layoutOf(this.#protocol, this.#metaData)
-  }
-
-  /** The last offset that `appId` committed, or -1. */
-  progressOf(appId: string): bigint {
-    return this.#progress.get(appId) ?? -1n
+    return layoutOf(protocol, metaData)
   }
 
   /** Writes the version after the last one read, unless another writer has. */
@@ -76,34 +73,46 @@ export class DeltaLog {
     if (!(await this.create(commitPath(version), body))) {
       throw new TransientError(`another writer took version ${version} of ${this.uri}`)
     }
-    this.#apply(actions as Action[])
+    this.state.apply(actions as Action[])
     this.#version = version
     this.#commit = body
   }
 
-  #apply(actions: readonly Action[]): void {
-    for (const { protocol, metaData, txn } of actions) {
-      this.#protocol = protocol ?? this.#protocol
-      this.#metaData = metaData ?? this.#metaData
-      if (txn) this.#progress.set(txn.appId, BigInt(String(txn.version)))
-    }
+  /** One that fails is tried again after another interval. */
+  async checkpointIfDue(): Promise<void> {
+    const properties = this.state.metaData?.configuration ?? {}
+    const interval =
+      Number(properties['delta.checkpointInterval']) ||
+      Math.max(checkpointIntervalMin, this.state.fileCount / checkpointRowsPerCommit)
+    const version = this.#version
+    if (version - this.#checkpointVersion < interval) return
+    // Such a table keeps its statistics only in a form that this checkpoint would drop.
+    if (properties['delta.checkpoint.writeStatsAsJson'] === 'false') return
+    this.#checkpointVersion = version
+    const actions = this.state.compact()
+    const path = `_delta_log/${padded(version)}.checkpoint.parquet`
+    if (!(await this.create(path, await checkpointOf(actions)))) return
+    const pointer = JSON.stringify({ version, size: actions.length })
+    await this.#store.put(`${this.uri}/${pointerPath}`, Buffer.from(pointer))
   }
 
   /** A table that is dropped and made again has a new log, which the next version would not follow. */
   async #forgetIfReplaced(): Promise<void> {
     if (this.#commit && (await this.#get(commitPath(this.#version)))?.equals(this.#commit)) return
     this.#version = -1
-    this.#commit = this.#protocol = this.#metaData = undefined
-    this.#progress.clear()
+    this.#checkpointVersion = 0
+    this.#commit = undefined
+    this.state = new TableState()
   }
 
   /** Versions before a checkpoint get cleaned away, and one written into that gap would be lost. */
   async #skipToCheckpoint(): Promise<void> {
-    const pointer = await this.#get('_delta_log/_last_checkpoint')
+    const pointer = await this.#get(pointerPath)
     if (!pointer) return
     const { version, parts } = JSON.parse(String(pointer)) as { version: number; parts?: number }
+    this.#checkpointVersion = Math.max(this.#checkpointVersion, version)
     if (version <= this.#version) return
-    const { parquetReadObjects } = await import('hyparquet')
+    const actions: Action[][] = []
     for (let part = 1; part <= (parts ?? 1); part++) {
       const stem = `_delta_log/${padded(version)}.checkpoint`
       const path = `${stem}.${padded(part, 10)}.${padded(parts ?? 1, 10)}.parquet`
@@ -112,11 +121,11 @@ export class DeltaLog {
       if (!bytes) {
         throw new FatalError(`${this.uri} lacks ${stem}.parquet; V2 checkpoints are not supported`)
       }
-      const file = new Uint8Array(bytes).buffer
-      const actions = await parquetReadObjects({ file, columns: ['protocol', 'metaData', 'txn'] })
-      this.#apply(actions as Action[])
+      actions.push(await readCheckpoint(bytes))
     }
-    this.#version = version
     this.#commit = await this.#get(commitPath(version))
+    this.#version = version
+    this.state = new TableState()
+    this.state.apply(actions.flat())
   }
 }

@@ -1,3 +1,4 @@
+import { matchingSettings } from '@picomq/connector-columns'
 import { setting, z } from '@picomq/connector-sdk'
 
 const backends: Record<string, 's3' | 'azure' | 'gcs' | 'file'> = {
@@ -42,6 +43,7 @@ export const settings = z
     azure_storage_account_key: secret('Azure needs this or a SAS token'),
     azure_storage_sas_token: secret('It must allow read, create and write'),
     gcs_service_account_key: secret("Required for GCS: the key file's JSON"),
+    ...matchingSettings,
     ...setting.retry({ retries: 5, delay: '100ms', cap: '5s' }),
   })
   .superRefine(setting.together('aws_s3_access_key', 'aws_s3_secret_key'))

@@ -1,6 +1,6 @@
 // Azure and GCS are played by a replacement for fetch, so nothing leaves this process.
 import { createHmac, generateKeyPairSync, verify } from 'node:crypto'
-import { batchOf, openConnector, rows } from '@picomq/harness-connector-contract'
+import { batchOf, openConnector } from '@picomq/harness-connector-contract'
 import { afterEach, expect, test, vi } from 'vitest'
 import definition from '../src/index.js'
 
@@ -79,7 +79,7 @@ test.for([
     return new Response('', { status: 201 })
   })
   const sinks = await Promise.all([0, 1].map(() => openConnector(definition, settings)))
-  await Promise.all(sinks.map((sink, partition) => sink.write(batchOf(rows(2), { partition }))))
+  await Promise.all(sinks.map((sink, partition) => sink.write(batchOf([{ n: 0 }], { partition }))))
   expect([...objects.keys()].filter((key) => key.endsWith('.json'))).toHaveLength(3)
 })
 

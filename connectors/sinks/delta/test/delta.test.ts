@@ -1,10 +1,12 @@
-import { readdirSync, rmSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { FatalError } from '@picomq/connector-sdk'
 import {
   batchOf,
+  expectExactOrRejected,
   openConnector,
   rows,
   sinkContract,
+  typedColumns,
   typedPayloads,
   typedRowsRead,
   typedTablePython,
@@ -31,6 +33,12 @@ def table(uri): return DeltaTable(uri, storage_options=options_for(uri))
 def create(uri, by=None): DeltaTable.create(uri, schema, partition_by=by, storage_options=options_for(uri))
 def read(uri): return printed(table(uri).to_pyarrow_table())
 def checkpoint(uri): table(uri).create_checkpoint()
+def empty(uri): table(uri).delete()
+def delete(uri, where): table(uri).delete(where)
+def bounds(uri): return shown(pa.table(table(uri).get_add_actions(flatten=True)).to_pylist())
+def zstd(path):
+    import pyarrow.parquet as pq
+    pq.write_table(pq.read_table(path), path, compression="zstd")
 def constrain(uri): table(uri).alter.add_constraint({"positive": "n > 0"})
 `
 
@@ -48,8 +56,8 @@ describe.skipIf(missing('minio') || missingPython('deltalake'))('the Delta sink'
   })
 
   const numbers = async (uri) => (await python.call('read', uri)).map(({ n }) => Number(n))
-  const open = (table_uri) =>
-    openConnector(definition, { table_uri, retry_delay: '1ms', max_retries: 20 })
+  const open = (table_uri, more) =>
+    openConnector(definition, { table_uri, retry_delay: '1ms', max_retries: 20, ...more })
   const onS3 = (table_uri, endpoint) => ({
     table_uri,
     aws_s3_region: 'us-east-1',
@@ -65,6 +73,7 @@ describe.skipIf(missing('minio') || missingPython('deltalake'))('the Delta sink'
   sinkContract({
     definition,
     replay: 'once',
+    tokens: true,
     refused: { n: 2 ** 31 },
     async target() {
       const uri = await created(`s3://${await minio.createBucket()}/t`)
@@ -149,5 +158,90 @@ describe.skipIf(missing('minio') || missingPython('deltalake'))('the Delta sink'
     const uri = await created()
     await python.call('constrain', uri)
     await expect(open(uri)).rejects.toThrow(/delta.constraints.positive/)
+  })
+
+  test('stores each awkward value exactly, or rejects it', async () => {
+    const uri = await created()
+    const read = () => python.call('read', uri)
+    await expectExactOrRejected({
+      sink: await open(uri),
+      columns: typedColumns,
+      letterCase: true,
+      read,
+    })
+  })
+
+  test('rejects a payload with no field for any column, even if unknown fields are ignored', async () => {
+    const sink = await open(await created(), { unknown_fields: 'ignore' })
+    expect(
+      await sink.write(
+        batchOf([
+          { table: 't', data: { n: 0 } },
+          { N: 1, more: 1 },
+        ]),
+      ),
+    ).toEqual([
+      { offset: 0n, reason: expect.stringContaining('no field of the payload has a column') },
+    ])
+  })
+
+  test('a table that is emptied takes every partition again, once', async () => {
+    const uri = await created()
+    const batches = [0, 1].map((partition) => batchOf(rows(2, 2 * partition), { partition }))
+    const sink = await open(uri)
+    for (const batch of batches) await sink.write(batch)
+    await python.call('empty', uri)
+    await sink.write(batches[0])
+    await python.call('checkpoint', uri)
+    const later = await open(uri)
+    for (const batch of [...batches, ...batches]) await later.write(batch)
+    expect(await numbers(uri)).toEqual([0, 1, 2, 3])
+    expect(later.logged[0]).toMatch(/^Skipped 2 records/)
+  })
+
+  test('writes bounds and checkpoints that deltalake reads, and reads one in zstd', async () => {
+    const uri = await created(undefined, ['ok'])
+    const log = `${new URL(uri).pathname}/_delta_log`
+    const sink = await open(uri)
+    await sink.write(batchOf(typedPayloads.slice(0, 1)))
+    expect(await python.call('bounds', uri)).toMatchObject([
+      {
+        'min.big': '9007199254740993',
+        'max.price': '-0.05',
+        'max.at': '2024-05-06 07:08:09.124000+00:00',
+        'null_count.n': '0',
+      },
+    ])
+    for (let n = 1; n < 22; n++) {
+      await sink.write(batchOf([{ n }], { from: n }))
+      if (n === 5) await python.call('delete', uri, 'n = 3')
+    }
+    const checkpoints = readdirSync(log).filter((name) => name.includes('.checkpoint.'))
+    expect(checkpoints.map((name) => Number.parseInt(name, 10))).toEqual([10, 20])
+    for (const name of readdirSync(log))
+      if (Number.parseInt(name, 10) < 20) rmSync(`${log}/${name}`)
+    const left = rows(22).flatMap(({ n }) => (n === 3 ? [] : [n]))
+    expect(await numbers(uri)).toEqual(left)
+
+    await python.call('zstd', `${log}/${checkpoints[1]}`)
+    await (await open(uri)).write(batchOf(rows(23)))
+    expect(await numbers(uri)).toEqual([...left, 22])
+  })
+
+  test('partitions that come during a commit share the next one', async () => {
+    const uri = await created()
+    const sink = await open(uri)
+    await Promise.all(rows(8).map((row, partition) => sink.write(batchOf([row], { partition }))))
+    expect(readdirSync(`${new URL(uri).pathname}/_delta_log`)).toHaveLength(3)
+    expect(await numbers(uri)).toHaveLength(8)
+  })
+
+  test('goes on from the progress of release 0.1.0, which has no time', async () => {
+    const uri = await created()
+    await (await open(uri)).write(batchOf(rows(2)))
+    const commit = `${new URL(uri).pathname}/_delta_log/${'1'.padStart(20, '0')}.json`
+    writeFileSync(commit, readFileSync(commit, 'utf8').replace(/.*\.time".*\n/, ''))
+    await (await open(uri)).write(batchOf(rows(3)))
+    expect(await numbers(uri)).toEqual([0, 1, 2])
   })
 })

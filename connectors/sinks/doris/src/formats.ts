@@ -8,7 +8,7 @@ export interface Format {
 }
 
 /** The columns that the rows supply: those in the list that no expression computes. */
-function inputColumns(list: string): string[] {
+export function inputColumns(list: string): string[] {
   const items = ['']
   let depth = 0
   for (const [token] of list.matchAll(/'[^']*'|"[^"]*"|`[^`]*`|./g)) {

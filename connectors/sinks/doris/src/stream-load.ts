@@ -3,6 +3,7 @@ import {
   type HttpClient,
   type HttpRequest,
   httpFailure,
+  isTransientStatus,
   RejectedError,
   TransientError,
 } from '@picomq/connector-sdk'
@@ -15,6 +16,7 @@ export interface Loaded {
   msg?: string
   NumberFilteredRows?: number
   ErrorURL?: string
+  FirstErrorMsg?: string
 }
 
 const redirectsMax = 5
@@ -31,14 +33,31 @@ export function redirectTarget(settings: Settings, from: URL, location: string):
       `Doris redirected to ${to.origin}, without TLS; see allow_insecure_redirect`,
     )
   }
-  const hosts = settings.allowed_redirect_hosts?.map((host) => host.toLowerCase())
-  if (hosts && !hosts.includes(to.host) && !hosts.includes(to.hostname)) {
+  const allowed = settings.allowed_redirect_hosts ?? [new URL(settings.fe_url).hostname]
+  const hosts = allowed.map((host) => host.toLowerCase())
+  if (!hosts.includes(to.host) && !hosts.includes(to.hostname)) {
     throw new FatalError(`Doris redirected to ${to.host}, which is not in allowed_redirect_hosts`)
   }
   return to
 }
 
-function checked(answer: Loaded): Loaded {
+/** Doris says only in its error log why it filtered rows. */
+async function errorLog(
+  client: HttpClient,
+  settings: Settings,
+  from: URL,
+  answer: Loaded,
+): Promise<string> {
+  if (!answer.ErrorURL) return answer.FirstErrorMsg ?? ''
+  const response = await client.send({
+    method: 'GET',
+    path: redirectTarget(settings, from, answer.ErrorURL),
+  })
+  if (isTransientStatus(response.status)) throw httpFailure(response)
+  return response.status === 200 ? response.text : (answer.FirstErrorMsg ?? '')
+}
+
+async function checked(answer: Loaded, readLog: () => Promise<string>): Promise<Loaded> {
   const { Status: status, ExistingJobStatus: earlier, ErrorURL: details = '' } = answer
   if (status === 'Success' || status === 'Publish Timeout') return answer
   if (status === 'Label Already Exists') {
@@ -46,7 +65,13 @@ function checked(answer: Loaded): Loaded {
     throw new TransientError(`an earlier load of the same rows is ${earlier}`)
   }
   const message = `Doris: ${answer.Message ?? answer.msg ?? status} ${details}`.trim()
-  if (/DATA_QUALITY_ERROR|too many filtered rows/i.test(message)) throw new RejectedError(message)
+  if (/DATA_QUALITY_ERROR|too many filtered rows|unqualified data/i.test(message)) {
+    const log = await readLog()
+    if (/^(Reason: )?no partition for this tuple/m.test(log) || /no partition for/.test(message)) {
+      throw new FatalError(`${message}: the table has no partition for a row; add it, and restart`)
+    }
+    throw new RejectedError(`${message} ${log.slice(0, 300)}`.trim())
+  }
   const fatal =
     /ANALYSIS_ERROR|(NOT_|UN)AUTHORIZED|no valid Basic|INVALID_ARGUMENT|denied|unknown (table|database|column)|not exist/i
   throw fatal.test(message) ? new FatalError(message) : new TransientError(message)
@@ -61,7 +86,10 @@ export async function streamLoad(
   let { path } = request
   for (let redirects = 0; redirects <= redirectsMax; redirects++) {
     const response = await client.send({ ...request, path })
-    if (response.status === 200) return checked(response.json())
+    if (response.status === 200) {
+      const answer = response.json<Loaded>()
+      return checked(answer, () => errorLog(client, settings, path, answer))
+    }
     const { location } = response.headers
     if (!location || ![307, 308].includes(response.status)) throw httpFailure(response)
     path = redirectTarget(settings, path, location)

@@ -1,5 +1,12 @@
 import { FatalError, parseSettings } from '@picomq/connector-sdk'
-import { batchOf, openConnector, rows, sinkContract } from '@picomq/harness-connector-contract'
+import {
+  batchOf,
+  expectExactOrRejected,
+  expectKeptApart,
+  openConnector,
+  rows,
+  sinkContract,
+} from '@picomq/harness-connector-contract'
 import { realServer } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import definition from '../src/index.js'
@@ -37,7 +44,8 @@ describe.for([
   sinkContract({
     definition,
     replay: 'once',
-    refused: { n: 'four' },
+    tokens: true,
+    refused: { n: null },
     async target() {
       const table = await created()
       return {
@@ -51,7 +59,7 @@ describe.for([
 
 test('logs the rows that max_filter_ratio lets go', async () => {
   const sink = await open(await created(), { max_filter_ratio: 0.5 })
-  expect(await sink.write(batchOf([...rows(2), { n: 'bad' }]))).toEqual([])
+  expect(await sink.write(batchOf([...rows(2), { n: null }]))).toEqual([])
   expect(sink.logged).toEqual([expect.stringContaining('dropped 1 bad rows')])
 })
 
@@ -97,5 +105,43 @@ describe.skipIf(real)('faults', () => {
     await expect(sink.write(batchOf(rows(1)))).rejects.toThrow(/more than 5 times/)
     server.faults.loop = false
     expect(server.faults.loads).toBe(5)
+  })
+
+  test('sends each awkward value exactly, or rejects it', async () => {
+    const table = await created()
+    const columns = { text: 'text', big: 'integer', price: 'decimal', day: 'date', at: 'time' }
+    await expectExactOrRejected({
+      sink: await open(table),
+      columns,
+      letterCase: true,
+      read: () => server.read(table),
+    })
+  })
+
+  test('a row without a partition stops the sink, and is not rejected', async () => {
+    const sink = await open(await created())
+    await expect(sink.write(batchOf(rows(2, 9999)))).rejects.toThrow(/has no partition/)
+  })
+
+  test('by default the password follows no redirect to another host', async () => {
+    const sink = await open(await created())
+    Object.assign(server.faults, { host: 'localhost', loads: 0 })
+    onTestFinished(() => void Object.assign(server.faults, { host: '127.0.0.1' }))
+    await expect(sink.write(batchOf(rows(1)))).rejects.toThrow(/allowed_redirect_hosts/)
+    expect(server.faults.loads).toBe(0)
+  })
+
+  test('topics that would share a table are refused', async () => {
+    await server.create('a_b')
+    await expectKeptApart(await open('{topic}'), ['a.b', 'a_b'])
+  })
+
+  test('a batch of release 0.1.0 has the label that it had', async () => {
+    await server.create('old')
+    const sink = await open('old')
+    for (const _ of [0, 1]) await sink.write(batchOf(rows(2), { record: { legacy: true } }))
+    expect(sink.logged).toEqual([
+      expect.stringContaining(' picomq-89b2288a3e2b767c83e1a952-0-0-1 '),
+    ])
   })
 })

@@ -17,15 +17,33 @@ function csvRows(text, { columns, column_separator, line_delimiter, enclose, esc
     .map((_, row) => Object.fromEntries(names.map((name, i) => [name, values[3 * row + i]])))
 }
 
-/** A frontend that redirects to a backend, for tables whose column `n` is a required integer. */
+const properties = [
+  { name: 'n', type: 'INT' },
+  { name: 'text', type: 'STRING' },
+  { name: 'big', type: 'BIGINT' },
+  { name: 'price', type: 'DECIMAL32', precision: '9', scale: '2' },
+  { name: 'day', type: 'DATEV2' },
+  { name: 'at', type: 'DATETIMEV2', type_sql: 'datetime(3)' },
+]
+
+/** A frontend that redirects to a backend. The column `n` is required, and has partitions up to 9999. */
 export async function startDoris() {
   const tables = new Map()
   const labels = new Set()
-  const faults = { loseAnswers: 0, running: 0, loop: false, loads: 0, password: '' }
+  const faults = {
+    loseAnswers: 0,
+    running: 0,
+    loop: false,
+    loads: 0,
+    password: '',
+    host: '127.0.0.1',
+  }
   const signedIn = (headers) => headers.authorization === `Basic ${btoa(`root:${faults.password}`)}`
-  const fail = (Message) => [200, { Status: 'Fail', Message }]
+  const fail = (Message, ErrorURL) => [200, { Status: 'Fail', Message, ErrorURL }]
 
   const backend = await startStandIn(({ url, headers, body }) => {
+    if (url.pathname === '/api/_load_error_log')
+      return [200, `Reason: ${url.searchParams.get('file')}. src line [];`]
     faults.loads++
     if (faults.loop) return [307, '', { location: url.pathname }]
     if (!signedIn(headers)) return fail('[NOT_AUTHORIZED]no valid Basic authorization')
@@ -42,10 +60,16 @@ export async function startDoris() {
     const json = headers.format === 'json' && headers.strip_outer_array === 'true'
     const rows = json ? parseJson(String(body)) : csvRows(String(body), headers)
     if (!rows) return fail('[DATA_QUALITY_ERROR]the body cannot be parsed')
-    const good = rows.filter(({ n }) => Number.isInteger(n))
+    const good = rows.filter(({ n }) => Number.isInteger(n) && n < 10_000)
     const NumberFilteredRows = rows.length - good.length
     if (NumberFilteredRows / rows.length > Number(headers.max_filter_ratio ?? 0)) {
-      return fail('[DATA_QUALITY_ERROR]too many filtered rows')
+      const reason = rows.some(({ n }) => n >= 10_000)
+        ? 'no partition for this tuple'
+        : 'null is not allowed'
+      return fail(
+        '[DATA_QUALITY_ERROR]too many filtered rows',
+        `${backend.url}/api/_load_error_log?file=${reason}`,
+      )
     }
     labels.add(headers.label)
     tables.get(url.pathname.split('/')[3]).push(...good)
@@ -57,10 +81,10 @@ export async function startDoris() {
     if (!signedIn(headers)) return [200, { code: 401, msg: 'Unauthorized', data: 'Access denied' }]
     if (!tables.has(url.pathname.split('/')[3]))
       return [200, { code: 1, msg: 'Error', data: 'Unknown table' }]
-    if (method === 'GET') return [200, { code: 0, msg: 'success' }]
+    if (method === 'GET') return [200, { code: 0, msg: 'success', data: { properties } }]
     if (headers.expect !== '100-continue')
       return [200, { status: 'FAILED', msg: 'There is no 100-continue header' }]
-    return [307, '', { location: `http://root:@127.0.0.1:${backend.port}${url.pathname}` }]
+    return [307, '', { location: `http://root:@${faults.host}:${backend.port}${url.pathname}` }]
   })
 
   return {

@@ -24,7 +24,7 @@ const indexFaults =
 export async function bulk(
   client: HttpClient,
   signal: AbortSignal,
-  { path, items }: { path: string; items: readonly Encoded<string>[] },
+  { path, items }: { path: string; items: readonly Encoded<{ lines: string }>[] },
 ): Promise<Rejection[]> {
   const rejected: Rejection[] = []
   let unsent = items
@@ -33,7 +33,7 @@ export async function bulk(
       method: 'POST',
       path: `${path}/_bulk?filter_path=items.*.status,items.*.error`,
       headers: { 'content-type': 'application/x-ndjson' },
-      body: unsent.map(({ value }) => value).join(''),
+      body: unsent.map(({ value }) => value.lines).join(''),
     })
     // Documents are judged one by one, so a 400 for the whole request is not about them.
     if (response.status === 400) throw new FatalError(httpFailure(response).message)

@@ -8,7 +8,9 @@ import {
   FatalError,
   headersOf,
   httpFailure,
+  keyText,
   metadataOf,
+  type Rejection,
   recordId,
   releasingOnError,
   type Sink,
@@ -16,14 +18,19 @@ import {
   type SinkRecord,
   setting,
   stringifyJson,
-  textOrBase64,
+  withOwnFields,
   writeRecords,
   z,
 } from '@picomq/connector-sdk'
 import { bulk } from './bulk.js'
+import { type Document, NumberGuard, withNumberTemplates } from './numbers.js'
 
 const requestLengthMax = 10_000_000
 const nameBytesMax = 255
+/** The index refuses a document that has one of its own fields. */
+const reservedFields =
+  `_id _index _source _routing _type _version _seq_no _primary_term _field_names
+  _ignored _doc_count _nested_path _tier _data_stream_timestamp _feature _tsid`.split(/\s+/)
 
 const settings = z.object({
   ...elasticsearchSettings,
@@ -47,24 +54,31 @@ function indexNameOf(name: string): string {
   return index
 }
 
-function linesOf(settings: Settings, batch: SinkBatch, record: SinkRecord): string {
-  const document = {
-    ...documentOf(record.payload, batch.schema),
+function encode(settings: Settings, batch: SinkBatch, record: SinkRecord): Document {
+  const own = {
     ...metadataOf(batch, record),
-    ...(settings.include_key && { pico_key: record.key ? textOrBase64(record.key) : undefined }),
+    pico_key: settings.include_key ? keyText(record) : undefined,
     pico_headers: headersOf(record),
   }
+  const payload = documentOf(record.payload, batch.schema)
+  const fields = withOwnFields(
+    payload,
+    own,
+    reservedFields.filter((name) => name in payload),
+  )
   const action = { index: { _id: recordId(batch, record) } }
-  return `${JSON.stringify(action)}\n${stringifyJson(document)}\n`
+  return { fields, lines: `${JSON.stringify(action)}\n${stringifyJson(fields)}\n` }
 }
 
-async function open(settings: Settings, { signal, checkOnly }: Context): Promise<Sink> {
+async function open(
+  settings: Settings,
+  { signal, checkOnly, knownTopics }: Context,
+): Promise<Sink> {
   const client = elasticsearchClient(settings, signal)
   const close = (): void => client.close()
 
   /** Gives the index's path. */
-  async function prepare(name: string): Promise<string> {
-    const index = indexNameOf(name)
+  async function ensure(index: string): Promise<string> {
     const path = `/${encodeURIComponent(index)}`
     const found = await client.send({ method: 'HEAD', path })
     if (found.status === 200) return path
@@ -72,41 +86,45 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
     if (!settings.create_index_if_not_exists)
       throw new FatalError(`the index "${index}" does not exist`)
     if (checkOnly) return path
-    const body = stringifyJson(settings.index_mapping ?? {})
+    const body = stringifyJson(withNumberTemplates(settings.index_mapping))
     const created = await client.send({ method: 'PUT', path, body })
     if (created.status === 200 || created.text.includes('resource_already_exists')) return path
     throw httpFailure(created)
   }
 
-  const pathOf = await releasingOnError(close, async () => {
+  async function prepare(index: string): Promise<(batch: SinkBatch) => Promise<Rejection[]>> {
+    const path = await ensure(index)
+    const guard = new NumberGuard(client, path)
+    return (batch) =>
+      writeRecords(batch.records, {
+        encode: (record) => encode(settings, batch, record),
+        count: settings.batch_size,
+        bytes: requestLengthMax,
+        sizeOf: ({ lines }) => lines.length,
+        send: (all) => guard.write(all, (items) => bulk(client, signal, { path, items })),
+      })
+  }
+
+  const writerFor = await releasingOnError(close, async () => {
     const root = await client.send({ method: 'GET', path: '/' })
     // A user who may only write documents may not ask about the cluster.
     if (root.status !== 200 && root.status !== 403) throw httpFailure(root)
-    return destinations(settings.index, prepare)
+    return destinations(settings.index, prepare, { rename: indexNameOf, knownTopics })
   })
 
-  return {
-    async write(batch) {
-      const path = await pathOf(batch.topic)
-      return writeRecords(batch.records, {
-        encode: (record) => linesOf(settings, batch, record),
-        count: settings.batch_size,
-        bytes: requestLengthMax,
-        sizeOf: (lines) => lines.length,
-        send: (items) => bulk(client, signal, { path, items }),
-      })
-    },
-    close,
-  }
+  return { write: async (batch) => (await writerFor(batch.topic))(batch), close }
 }
 
 export default defineSink({
   about: {
     summary:
       "Indexes the payload's fields beside the metadata, `pico_key` and `pico_headers`. Text " +
-      'becomes `{text, data_type: "text"}`, bytes that are not JSON `{data, data_type: "raw"}` in ' +
-      'base64, and any other value that is no object `{value}`. A document that does not fit the ' +
-      'mapping is rejected. Data streams are not supported.',
+      'becomes `{text, data_type: "text"}`, bytes that are not JSON `{data, data_type: "raw"}` ' +
+      'in base64, and any other value that is no object `{value}`. A field with a reserved ' +
+      'name, such as `_id`, becomes `payload__id`. An index that the sink creates maps each new ' +
+      'number as a `double`, or as a `long` if it is too large for one. A document that does ' +
+      'not fit the mapping is rejected, as is a fraction for an integer field. Data streams are ' +
+      'not supported.',
     delivery: 'Effectively once: `_id` is `<topic id>:<partition>:<offset>:<timestamp>`.',
     testedAgainst: 'OpenSearch 3, not Elasticsearch itself.',
   },

@@ -2,6 +2,7 @@ import {
   base64,
   headersOf,
   type Json,
+  keyText,
   metadataOf,
   payloadBytes,
   type SinkBatch,
@@ -45,7 +46,7 @@ export function entryOf(settings: Settings, batch: SinkBatch, record: SinkRecord
 
   const metadata = {
     ...metadataOf(batch, record),
-    pico_key: settings.include_key && record.key ? base64(record.key) : undefined,
+    pico_key: settings.include_key ? keyText(record) : undefined,
     pico_headers: headersOf(
       record,
       (value) => utf8(value) ?? { data: base64(value), pico_header_encoding: 'base64' },

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import querystring from 'node:querystring'
 import {
   type Context,
   defineSink,
@@ -8,22 +9,42 @@ import {
   httpFailure,
   isLiteral,
   RejectedError,
+  recordsOf,
   releasingOnError,
   renderTemplate,
+  requestId,
   retrying,
   type Sink,
   type SinkBatch,
+  TransientError,
   writeRecords,
 } from '@picomq/connector-sdk'
 import { entryOf, frame, framings } from './body.js'
 import { type Settings, settings } from './settings.js'
 
-function idempotencyKey(batch: SinkBatch, items: readonly Encoded<Buffer>[]): string {
+/** Anything shorter is a word such as `v1`, and hiding it would garble messages. */
+const secretLengthMin = 6
+
+function idempotencyKey(key: string, batch: SinkBatch, items: readonly Encoded<Buffer>[]): string {
+  const records = recordsOf(batch, items)
+  if (!records.every(({ legacy }) => legacy)) return requestId(key, batch, records)
   const place = [batch.topicId, batch.partition, ...items.map(({ offset }) => offset)]
   return createHash('sha256').update(place.join(':')).digest('hex')
 }
 
-async function open(settings: Settings, { signal, checkOnly }: Context): Promise<Sink> {
+/** An answer may quote the address, as in `Cannot POST /hooks/...`. */
+function withoutSecrets(text: string, url: string): string {
+  const parts = url.replace(/^\w+:\/\/[^/?]*/, '').split(/[/?&=]|\{[^}]*\}/)
+  return parts
+    .filter((part) => part.length >= secretLengthMin)
+    .flatMap((part) => [part, querystring.unescape(part), querystring.escape(part)])
+    .reduce((rest, part) => rest.replaceAll(part, '***'), text)
+}
+
+async function open(
+  settings: Settings,
+  { key: sinkKey, signal, checkOnly }: Context,
+): Promise<Sink> {
   const framing = framings[settings.batch_mode]
   const client = new HttpClient({
     url: settings.url,
@@ -31,6 +52,7 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
     timeoutMs: settings.timeout,
     connectionsMax: settings.max_connections,
     acceptInvalidCertificates: settings.tls_danger_accept_invalid_certs,
+    secretPath: true,
     signal,
   })
   const close = (): void => client.close()
@@ -41,11 +63,14 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
 
   async function succeed(request: HttpRequest): Promise<void> {
     const response = await client.send(request)
-    if (!settings.success_status_codes.includes(response.status)) throw httpFailure(response)
+    if (settings.success_status_codes.includes(response.status)) return
+    const failure = httpFailure({ ...response, text: withoutSecrets(response.text, settings.url) })
+    // An earlier request with the same Idempotency-Key is still being worked on.
+    throw response.status === 409 ? new TransientError(failure.message) : failure
   }
 
   async function send(batch: SinkBatch, items: readonly Encoded<Buffer>[]): Promise<void> {
-    const key = idempotencyKey(batch, items)
+    const key = idempotencyKey(sinkKey, batch, items)
     const keys = delivered.get(batch) ?? new Set()
     if (keys.has(key)) return
     const body = frame(
@@ -89,10 +114,11 @@ export default defineSink({
     summary:
       'Sends each record as `{metadata, payload}`, or as the payload alone without ' +
       '`include_metadata`. A payload of bytes becomes `{data, pico_payload_encoding: "base64"}`. ' +
-      'The answers 400, 413 and 422 reject a record; 408, 429 and 5xx are retried; any other, a ' +
+      'The answers 400, 413 and 422 reject a record; 408, 409, 429 and 5xx are retried; any other, a ' +
       'redirect included, stops the connector.',
     delivery:
-      'At least once. A request that is sent again has the same records and `Idempotency-Key`.',
+      'At least once. A request that is sent again has the same records and `Idempotency-Key`, ' +
+      "which no other sink's request has.",
     testedAgainst: "Node's HTTP server.",
   },
   settings,

@@ -24,7 +24,7 @@ export const settings = z.object({
     .template()
     .refine(hasFixedOrigin, 'must be an http(s) URL, with placeholders only in its path and query')
     .meta({ secret: true })
-    .describe('Where to send'),
+    .describe('Where to send. Messages show only its origin'),
   method: setting.choice(methods).describe('The request method'),
   headers: setting
     .secret(z.record(z.string(), z.string()).refine(canBeSent, 'has a character that HTTP forbids'))

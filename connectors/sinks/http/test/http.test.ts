@@ -18,7 +18,9 @@ async function endpoint(statusOf = (_request) => 200) {
     const request = { url: incoming.url, headers: incoming.headers, bytes, body: bytes.toString() }
     request.status = statusOf(request)
     requests.push(request)
-    response.writeHead(request.status, { location: '/elsewhere' }).end()
+    response
+      .writeHead(request.status, { location: '/elsewhere' })
+      .end(`Cannot POST ${incoming.url}`)
   })
   const port = await listenOnLoopback(server)
   onTestFinished(() => server.close().closeAllConnections())
@@ -39,6 +41,7 @@ describe.each([
   sinkContract({
     definition,
     replay: 'once',
+    tokens: true,
     refused: { unwanted: true },
     async target() {
       const { port, requests } = await endpoint(({ body }) =>
@@ -126,4 +129,30 @@ test.each([307, 401])('the status %i is fatal, at the health check too', async (
 test('a placeholder cannot choose the host', async () => {
   const { open } = await endpoint()
   await expect(open({ path: '{topic}/x' })).rejects.toThrow('placeholders only in its path')
+})
+
+test('a 409 for a request that is still in flight is waited out', async () => {
+  let conflicts = 2
+  const { requests, open } = await endpoint(() => (conflicts-- > 0 ? 409 : 200))
+  expect(await (await open()).write(batchOf([1]))).toEqual([])
+  expect(requests.map(({ status }) => status)).toEqual([409, 409, 200])
+})
+
+test('no reason quotes the path or query, even if the answer does', async () => {
+  const { port, open } = await endpoint(() => 400)
+  const sink = await open({ path: '/in/first-secret?token=second-secret' })
+  expect(await sink.write(batchOf([1]))).toEqual([
+    {
+      offset: 0n,
+      reason: `POST http://127.0.0.1:${port} answered 400 Cannot POST /in/***?token=***`,
+    },
+  ])
+})
+
+test('a record of release 0.1.0 keeps its Idempotency-Key', async () => {
+  const { requests, open } = await endpoint()
+  await (await open()).write(batchOf([1], { record: { legacy: true } }))
+  expect(requests[0].headers['idempotency-key']).toBe(
+    'ac7de24ff78e40661ee918fd1007f4cda19707c1ad28525a04e62b0137954903',
+  )
 })

@@ -1,6 +1,6 @@
 // Avro's container file. The library's own would drop the field ids and metadata that Iceberg needs.
 import { randomBytes } from 'node:crypto'
-import { inflateRawSync } from 'node:zlib'
+import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { FatalError } from '@picomq/connector-sdk'
 import avro from 'avsc'
 
@@ -54,9 +54,9 @@ export function writeAvro(
 ): Buffer {
   const type = typeOf(schema)
   const sync = randomBytes(16)
-  const texts = { ...metadata, 'avro.schema': JSON.stringify(schema), 'avro.codec': 'null' }
+  const texts = { ...metadata, 'avro.schema': JSON.stringify(schema), 'avro.codec': 'deflate' }
   const meta = Object.fromEntries(Object.entries(texts).map(([k, v]) => [k, Buffer.from(v)]))
-  const data = Buffer.concat(entries.map((entry) => type.toBuffer(entry)))
+  const data = deflateRawSync(Buffer.concat(entries.map((entry) => type.toBuffer(entry))))
   return Buffer.concat([
     header.toBuffer({ magic: Buffer.from('Obj\x01'), meta, sync }),
     block.toBuffer({ count: BigInt(entries.length), data, sync }),
@@ -82,7 +82,9 @@ export function readAvro(bytes: Buffer): { schema: RecordSchema; entries: Entry[
   const { meta } = file.next<{ meta: Record<string, Buffer> }>(header)
   const codec = String(meta['avro.codec'] ?? 'null')
   if (codec !== 'null' && codec !== 'deflate') {
-    throw new FatalError(`a manifest list is compressed with ${codec}; only gzip is supported`)
+    throw new FatalError(
+      `an Avro file of the table is compressed with ${codec}; only gzip is supported`,
+    )
   }
   const schema = JSON.parse(String(meta['avro.schema']))
   const type = typeOf(schema)

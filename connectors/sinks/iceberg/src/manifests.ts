@@ -1,14 +1,30 @@
 // Manifests and manifest lists of format version 2.
-import type { Row } from '@picomq/connector-columns'
+import type { ColumnStats, Row } from '@picomq/connector-columns'
 import { type RecordSchema, readAvro, writeAvro } from './avro-file.js'
 import type { Layout } from './metadata.js'
-import type { PartitionField } from './partitioning.js'
+import { boundBytes, partitionFields } from './partitioning.js'
 
-export interface DataFile {
-  readonly path: string
-  readonly partition: Row
-  readonly rows: number
-  readonly bytes: number
+export type DataFile = Record<string, unknown> & {
+  record_count: bigint
+  file_size_in_bytes: bigint
+}
+
+export type ManifestEntry = {
+  /** 0 for a file of an earlier snapshot, 1 for a new one and 2 for a deleted one. */
+  status: number
+  snapshot_id?: bigint
+  sequence_number?: bigint
+  file_sequence_number?: bigint
+  data_file: DataFile
+}
+
+export type ListEntry = Record<string, unknown> & {
+  manifest_path: string
+  manifest_length: bigint
+  sequence_number: bigint
+  added_snapshot_id: bigint
+  added_files_count?: number
+  existing_files_count?: number
 }
 
 type AvroField = RecordSchema['fields'][number]
@@ -28,40 +44,91 @@ const record = (name: string, fields: AvroField[]): RecordSchema => ({
   fields,
 })
 
-/** Its entries inherit their snapshot and sequence number, so it can serve a later attempt too. */
-export function manifestOf(
-  { schema, spec }: Layout,
-  partition: readonly PartitionField[],
-  files: readonly DataFile[],
-): Buffer {
-  const tuple = partition.map(({ id, name, avroType }) => optional(id, name, avroType))
-  const dataFile = record('r2', [
+/** A map from a column's id, which Avro holds as an array. */
+function byColumn(id: number, name: string, keyId: number, type: string): AvroField {
+  const pair = [field(keyId, 'key', 'int'), field(keyId + 1, 'value', type)]
+  return optional(id, name, {
+    type: 'array',
+    logicalType: 'map',
+    items: record(`k${keyId}_v${keyId + 1}`, pair),
+  })
+}
+
+function dataFileFields(layout: Layout): AvroField[] {
+  const tuple = partitionFields(layout).map(({ id, name, avroType }) =>
+    optional(id, name, avroType),
+  )
+  return [
     field(134, 'content', 'int'),
     field(100, 'file_path', 'string'),
     field(101, 'file_format', 'string'),
     field(102, 'partition', record('r102', tuple)),
     field(103, 'record_count', 'long'),
     field(104, 'file_size_in_bytes', 'long'),
-  ])
+    byColumn(109, 'value_counts', 119, 'long'),
+    byColumn(110, 'null_value_counts', 121, 'long'),
+    byColumn(125, 'lower_bounds', 126, 'bytes'),
+    byColumn(128, 'upper_bounds', 129, 'bytes'),
+  ]
+}
+
+export function dataFileOf(
+  file: { path: string; partition: Row; rows: number; bytes: number },
+  stats: readonly ColumnStats[],
+): DataFile {
+  // Iceberg orders -0 before 0, which JavaScript takes for equal.
+  const side = (at: 0 | 1, zero: number): object[] =>
+    stats.flatMap(({ field: { id, type }, bounds }) =>
+      bounds ? [{ key: id, value: boundBytes(type, bounds[at] === 0 ? zero : bounds[at]) }] : [],
+    )
+  return {
+    content: 0,
+    file_path: file.path,
+    file_format: 'PARQUET',
+    partition: file.partition,
+    record_count: BigInt(file.rows),
+    file_size_in_bytes: BigInt(file.bytes),
+    value_counts: stats.map(({ field }) => ({ key: field.id, value: BigInt(file.rows) })),
+    null_value_counts: stats.map(({ field, nulls }) => ({ key: field.id, value: BigInt(nulls) })),
+    lower_bounds: side(0, -0),
+    upper_bounds: side(1, 0),
+  }
+}
+
+/**
+ * A manifest's live files as entries of a later one, with the numbers that they inherited.
+ * `undefined` if it holds anything that `manifestOf` would not write again.
+ */
+export function existingEntries(
+  layout: Layout,
+  listed: ListEntry,
+  bytes: Buffer,
+): ManifestEntry[] | undefined {
+  const { schema, entries } = readAvro(bytes)
+  const known = new Set(dataFileFields(layout).map((each) => JSON.stringify(each)))
+  const dataFile = schema.fields.find((each) => each['field-id'] === 2)?.type as RecordSchema
+  if (!dataFile.fields.every((each) => known.has(JSON.stringify(each)))) return undefined
+  return (entries as ManifestEntry[])
+    .filter(({ status }) => status !== 2)
+    .map((entry) => ({
+      status: 0,
+      snapshot_id: entry.snapshot_id ?? listed.added_snapshot_id,
+      sequence_number: entry.sequence_number ?? listed.sequence_number,
+      file_sequence_number: entry.file_sequence_number ?? listed.sequence_number,
+      data_file: entry.data_file,
+    }))
+}
+
+export function manifestOf(layout: Layout, entries: readonly ManifestEntry[]): Buffer {
+  const { schema, spec } = layout
   const entry = record('manifest_entry', [
     field(0, 'status', 'int'),
     optional(1, 'snapshot_id', 'long'),
     optional(3, 'sequence_number', 'long'),
     optional(4, 'file_sequence_number', 'long'),
-    field(2, 'data_file', dataFile),
+    field(2, 'data_file', record('r2', dataFileFields(layout))),
   ])
-  const added = files.map((file) => ({
-    status: 1,
-    data_file: {
-      content: 0,
-      file_path: file.path,
-      file_format: 'PARQUET',
-      partition: file.partition,
-      record_count: BigInt(file.rows),
-      file_size_in_bytes: BigInt(file.bytes),
-    },
-  }))
-  return writeAvro(entry, added, {
+  return writeAvro(entry, entries, {
     schema: JSON.stringify(schema),
     'schema-id': String(schema['schema-id']),
     'partition-spec': JSON.stringify(spec.fields),
@@ -95,8 +162,6 @@ const listEntry = record('manifest_file', [
   optional(519, 'key_metadata', 'bytes'),
 ])
 
-type ListEntry = Record<string, unknown>
-
 /** Writers differ in what they name these fields, but not in their ids. */
 export function readManifestList(bytes: Buffer): ListEntry[] {
   const { schema, entries } = readAvro(bytes)
@@ -105,7 +170,7 @@ export function readManifestList(bytes: Buffer): ListEntry[] {
     Object.fromEntries(
       listEntry.fields.map(({ 'field-id': id, name }) => [name, entry[names.get(id) ?? name]]),
     ),
-  )
+  ) as ListEntry[]
 }
 
 /** A number that an entry leaves out is zero, as in a list from format version 1. */

@@ -23,8 +23,17 @@ export type Spec = { 'spec-id': number; fields: SpecField[] }
 
 export interface Snapshot {
   'snapshot-id': Long
+  'parent-snapshot-id'?: Long | null
+  'timestamp-ms': number
   'manifest-list': string
   summary?: Record<string, string>
+}
+
+type Ref = {
+  type: 'tag' | 'branch'
+  'snapshot-id': Long
+  'min-snapshots-to-keep'?: number
+  'max-snapshot-age-ms'?: Long
 }
 
 export interface TableMetadata {
@@ -40,7 +49,7 @@ export interface TableMetadata {
   properties?: Record<string, string>
   'current-snapshot-id'?: Long | null
   snapshots?: Snapshot[]
-  refs?: Record<string, object>
+  refs?: Record<string, Ref>
 }
 
 const plainTypes: Record<string, ColumnType> = {
@@ -107,4 +116,9 @@ export function currentSnapshot(table: TableMetadata): Snapshot | undefined {
   const snapshot = table.snapshots?.find((each) => String(each['snapshot-id']) === id)
   if (!snapshot && id !== '-1') throw new FatalError(`${table.location} lacks its snapshot ${id}`)
   return snapshot
+}
+
+export function folderOf(table: TableMetadata, kind: 'data' | 'metadata'): string {
+  const trim = (path: string): string => path.replace(/\/+$/, '')
+  return trim(table.properties?.[`write.${kind}.path`] ?? `${trim(table.location)}/${kind}`)
 }

@@ -35,6 +35,13 @@ function hashedBytes(type: ColumnType, cell: Cell): Uint8Array {
   return twosComplement(value, (magnitude.toString(2).length >> 3) + 1)
 }
 
+/** A value as a manifest holds it in a bound. */
+export function boundBytes(type: ColumnType, cell: Cell): Buffer {
+  if (type.kind === 'float') return Buffer.from(Float32Array.of(cell as number).buffer)
+  if (type.kind === 'double') return Buffer.from(Float64Array.of(cell as number).buffer)
+  return Buffer.from(hashedBytes(type, cell)).subarray(0, typeof cell === 'number' ? 4 : undefined)
+}
+
 function truncate(cell: Cell, width: number): Cell {
   if (cell instanceof Uint8Array) return cell.subarray(0, width)
   if (typeof cell === 'string') return [...cell.slice(0, 2 * width)].slice(0, width).join('')

@@ -1,10 +1,11 @@
 import { fieldOf, objectOf } from '@picomq/connector-columns'
 import {
+  type Context,
   encodeEach,
+  naming,
   payloadJson,
   RejectedError,
   type Rejection,
-  renderTemplate,
   type SinkBatch,
   type SinkRecord,
 } from '@picomq/connector-sdk'
@@ -40,16 +41,42 @@ async function spellings(catalog: Catalog, names: Set<string>): Promise<Map<stri
   return chosen
 }
 
-/** The records for each table, in order. */
-export async function route(
+/** Gives the records for each table, in order. */
+export function router(
   settings: Settings,
   catalog: Catalog,
-  { topic, records, schema }: SinkBatch,
-): Promise<Routes> {
-  if (!settings.dynamic_routing) {
-    const names = settings.tables.map((template) => renderTemplate(template, topic))
-    return { tables: new Map(names.map((name) => [name, records])), rejected: [] }
+  { knownTopics }: Context,
+): (batch: SinkBatch) => Promise<Routes> {
+  if (settings.dynamic_routing) return (batch) => routeByField(settings, catalog, batch)
+  const namers = settings.tables.map((template) => ({
+    exact: naming(template),
+    caseless: naming(template, { rename: (name) => name.toLowerCase(), knownTopics }),
+  }))
+  /** Only a catalog that ignores letter case finds one table under both spellings. */
+  async function ignoresCase(name: string): Promise<boolean> {
+    const other = name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase()
+    return (await spellings(catalog, new Set([name, other]))).get(other) === name
   }
+  return async ({ topic, records }) => {
+    const tables = new Map<string, readonly SinkRecord[]>()
+    for (const { exact, caseless } of namers) {
+      const name = exact(topic)
+      try {
+        caseless(topic)
+      } catch (mixed) {
+        if (await ignoresCase(name)) throw mixed
+      }
+      tables.set(name, records)
+    }
+    return { tables, rejected: [] }
+  }
+}
+
+async function routeByField(
+  settings: Settings,
+  catalog: Catalog,
+  { records, schema }: SinkBatch,
+): Promise<Routes> {
   const field = settings.dynamic_route_field ?? ''
   const { items, rejected } = encodeEach(records, (record) => {
     const name = fieldOf(objectOf(payloadJson(record.payload, schema)), field)

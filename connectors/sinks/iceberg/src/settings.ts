@@ -1,3 +1,4 @@
+import { matchingSettings } from '@picomq/connector-columns'
 import { setting, z } from '@picomq/connector-sdk'
 
 export const settings = z
@@ -23,6 +24,12 @@ export const settings = z
       .optional()
       .describe('The field that names the table. A missing or unknown name rejects the record'),
     timeout: setting.duration('30s').describe('For each request to the catalog'),
+    keep_snapshots: z
+      .int()
+      .min(0)
+      .default(100)
+      .describe("The sink's own older snapshots are expired; 0 keeps all"),
+    ...matchingSettings,
     ...setting.retry({ retries: 5, delay: '100ms', cap: '5s' }),
   })
   .superRefine(setting.together('store_access_key_id', 'store_secret_access_key'))

@@ -1,10 +1,12 @@
-import { takingTurns } from '@picomq/connector-lake'
 import { FatalError } from '@picomq/connector-sdk'
 import {
   batchOf,
+  expectExactOrRejected,
+  expectKeptApart,
   openConnector,
   rows,
   sinkContract,
+  typedColumns,
   typedPayloads,
   typedRowsRead,
   typedTablePython,
@@ -42,6 +44,18 @@ def read_files(name):
     files = [table.io.new_input(task.file.file_path).open() for task in table.scan().plan_files()]
     return printed(pa.concat_tables(pyarrow.parquet.ParquetFile(file).read() for file in files))
 def append(name, n): catalog.load_table(name).append(pa.Table.from_pylist([{"n": n}], schema))
+def empty(name): catalog.load_table(name).delete()
+def tag(name):
+    table = catalog.load_table(name)
+    table.manage_snapshots().create_tag(table.current_snapshot().snapshot_id, "kept").commit()
+def roll_back(name):
+    table = catalog.load_table(name)
+    table.manage_snapshots().rollback_to_snapshot(table.current_snapshot().parent_snapshot_id).commit()
+def planned(name, where): return len(list(catalog.load_table(name).scan(where).plan_files()))
+def manifests(name):
+    table = catalog.load_table(name)
+    return [[entry.sequence_number for entry in manifest.fetch_manifest_entry(table.io)]
+        for manifest in table.current_snapshot().manifests(table.io)]
 def snapshots(name): return len(catalog.load_table(name).snapshots())
 `
 
@@ -56,7 +70,11 @@ describe.skipIf(missing('weed') || missingPython('pyiceberg'))('the Iceberg sink
     seaweed = await startSeaweed()
     // SeaweedFS names no prefix, and accepts every one of several simultaneous commits.
     // Names are put in lower case, as Hive and Glue do.
-    const inTurn = takingTurns()
+    let last = Promise.resolve()
+    function inTurn(task) {
+      last = last.then(task, task)
+      return last
+    }
     catalog = await startStandIn(({ method, url, body }) =>
       inTurn(async () => {
         if (url.pathname === '/v1/config')
@@ -98,6 +116,7 @@ describe.skipIf(missing('weed') || missingPython('pyiceberg'))('the Iceberg sink
   sinkContract({
     definition,
     replay: 'once',
+    tokens: true,
     refused: { n: 4, price: 1.005 },
     async target() {
       const name = await created()
@@ -184,5 +203,91 @@ describe.skipIf(missing('weed') || missingPython('pyiceberg'))('the Iceberg sink
     const payloads = [name, name.toUpperCase(), name].map((to, n) => ({ n, to }))
     expect(await sink.write(batchOf(payloads))).toEqual([])
     expect(await numbers(name)).toEqual([0, 1, 2])
+  })
+
+  test('stores each awkward value exactly, or rejects it', async () => {
+    const name = await created()
+    const read = () => python.call('read', name)
+    await expectExactOrRejected({
+      sink: await open([name]),
+      columns: typedColumns,
+      letterCase: true,
+      read,
+    })
+  })
+
+  test('rejects a payload with no field for any column, even if unknown fields are ignored', async () => {
+    const sink = await open([await created()], { unknown_fields: 'ignore' })
+    expect(
+      await sink.write(
+        batchOf([
+          { table: 't', data: { n: 0 } },
+          { N: 1, more: 1 },
+        ]),
+      ),
+    ).toEqual([
+      { offset: 0n, reason: expect.stringContaining('no field of the payload has a column') },
+    ])
+  })
+
+  test('a table that is emptied takes every partition again, once', async () => {
+    const name = await created()
+    const batches = [0, 1].map((partition) => batchOf(rows(2, 2 * partition), { partition }))
+    const sink = await open([name])
+    for (const batch of batches) await sink.write(batch)
+    await python.call('empty', name)
+    await sink.write(batches[0])
+    const later = await open([name], { keep_snapshots: 1 })
+    for (const batch of [...batches, ...batches]) await later.write(batch)
+    expect(await numbers(name)).toEqual([0, 1, 2, 3])
+    expect(later.logged[0]).toMatch(/^Skipped 2 records/)
+  })
+
+  test('merges its manifests, expires its snapshots, and writes bounds that prune files', async () => {
+    const name = await created([['ok', 'identity']])
+    await python.call('append', name, 0)
+    const sink = await open([name], { keep_snapshots: 3 })
+    for (let n = 1; n < 13; n++) {
+      await sink.write(
+        batchOf([{ n, text: `é${n}`, big: -n, ratio: n / 4, price: -n, day: n }], { from: n }),
+      )
+      if (n === 1) await python.call('tag', name)
+    }
+    expect(await numbers(name)).toEqual(rows(13).map(({ n }) => n))
+    expect(await python.call('manifests', name)).toEqual([
+      [13],
+      [12],
+      [11, 10, 9, 8, 7, 6, 5, 4, 3, 2],
+      [1],
+    ])
+    // The other writer's, the tagged one and the newest three.
+    expect(await python.call('snapshots', name)).toBe(5)
+    for (const where of [
+      'n = 4',
+      "text = 'é4'",
+      'big = -4',
+      'ratio = 1.0',
+      "price = '-4.00'",
+      "day = '1970-01-05'",
+    ]) {
+      expect(
+        [await python.call('planned', name, where), await numbers(name, where)],
+        where,
+      ).toEqual([1, [4]])
+    }
+  })
+
+  test('takes records again after a rollback', async () => {
+    const name = await created()
+    const sink = await open([name])
+    for (const count of [1, 2]) await sink.write(batchOf(rows(count)))
+    await python.call('roll_back', name)
+    await sink.write(batchOf(rows(2)))
+    expect(await numbers(name)).toEqual([0, 1])
+  })
+
+  test('topics that a catalog without letter case would mix are refused', async () => {
+    const name = await created()
+    await expectKeptApart(await open(['{topic}']), [name, name.toUpperCase()])
   })
 })

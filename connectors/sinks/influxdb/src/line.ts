@@ -1,5 +1,6 @@
 import {
   base64,
+  headersOf,
   payloadBytes,
   payloadJson,
   payloadText,
@@ -46,6 +47,12 @@ export function lineOf(settings: Settings, batch: SinkBatch, record: SinkRecord)
   else if (metadata) fields.push(`pico_partition=${batch.partition}i`)
   if (settings.include_topic_tag) series.push(`topic=${name(batch.topic, /[,= ]/g)}`)
   else if (metadata) fields.push(`pico_topic=${string(batch.topic)}`)
+  if (!record.legacy) {
+    const partition = settings.include_partition_tag ? '' : `-${batch.partition}`
+    series.push(`topic_id=${batch.topicId}${partition}`)
+  }
+  const headers = metadata && headersOf(record)
+  if (headers) fields.push(`pico_headers=${string(stringifyJson(headers))}`)
   if (metadata) fields.push(`pico_offset=${record.offset}u`)
   if (settings.include_key && record.key) fields.push(`pico_key="${base64(record.key)}"`)
   const time = (BigInt(record.timestamp) * nanosPer.ms) / nanosPer[settings.precision]

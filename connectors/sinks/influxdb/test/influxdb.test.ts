@@ -6,6 +6,7 @@ import {
   relayTo,
   rows,
   sinkContract,
+  topicId,
 } from '@picomq/harness-connector-contract'
 import {
   influxAccess,
@@ -13,8 +14,9 @@ import {
   realServer,
   type StandIn,
   startInfluxWriteApi,
+  startStandIn,
 } from '@picomq/harness-services'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import definition from '../src/index.js'
 
 const real = realServer('PICO_TEST_INFLUXDB_URL')
@@ -98,12 +100,21 @@ describe.skipIf(!real && missing('influxd'))('the InfluxDB sink', () => {
       precision: 's',
     })
     await sink.write(
-      batchOf([Buffer.of(255)], { schema: 'raw', from: 7, record: { key: Buffer.of(0) } }),
+      batchOf([Buffer.of(255)], {
+        schema: 'raw',
+        from: 7,
+        record: {
+          key: Buffer.of(0),
+          headers: [null, Buffer.from('v')].map((value) => ({ name: 'h', value })),
+        },
+      }),
     )
     expect(await read(measurement)).toEqual([
       {
         time: firstTimestamp,
         offset: '7',
+        topic_id: `${topicId}-0`,
+        pico_headers: '{"h":[null,"v"]}',
         pico_offset: 7,
         pico_partition: 0,
         pico_topic: 'orders.eu',
@@ -127,4 +138,23 @@ describe.skipIf(!real && missing('influxd'))('the InfluxDB sink', () => {
     await expect(open('m', { token: 'wrong' })).rejects.toThrow(FatalError)
     await expect(open('m', { bucket: undefined })).rejects.toThrow(/bucket: is required/)
   })
+})
+
+test.for([
+  [422, { error: 'Update to schema would exceed number of tables limit of 2000 tables' }, 'stops'],
+  [422, { message: 'partial write: field type conflict: input field "pico_offset"' }, 'stops'],
+  [
+    400,
+    { data: [{ original_line: 'm', error_message: 'invalid column type for column' }] },
+    'stops',
+  ],
+  [422, { message: 'partial write: points beyond retention policy dropped=1' }, 'rejects'],
+  [400, { data: [{ original_line: 'm v="would exceed"', error_message: 'bad line' }] }, 'rejects'],
+])('the answer %i %j %s', async ([status, body, outcome]) => {
+  const server = await startStandIn(({ method }) => (method === 'GET' ? [200] : [status, body]))
+  onTestFinished(server.stop)
+  const sink = await openConnector(definition, { ...influxAccess, version: 'v3', url: server.url })
+  const written = sink.write(batchOf([1]))
+  if (outcome === 'stops') await expect(written).rejects.toThrow(FatalError)
+  else expect(await written).toHaveLength(1)
 })

@@ -1,45 +1,76 @@
 import {
   base64,
   type Context,
+  checkDocument,
   defineSink,
   destinations,
   documentOf,
+  eachLeaf,
   FatalError,
   HttpClient,
   headersOf,
   httpFailure,
+  type JsonObject,
+  keyText,
   metadataOf,
+  recordId,
   releasingOnError,
   retrying,
   type Sink,
   type SinkBatch,
   type SinkRecord,
   stringifyJson,
+  withOwnFields,
   writeRecords,
 } from '@picomq/connector-sdk'
+import { checkFloats } from './numbers.js'
 import { type Settings, settings } from './settings.js'
-import { awaitTask } from './tasks.js'
+import { type Begun, taskRunner } from './tasks.js'
 
 const requestLengthMax = 20_000_000
 
-function encode(settings: Settings, batch: SinkBatch, record: SinkRecord): string {
-  const fields = documentOf(record.payload, batch.schema)
+function idOf(batch: SinkBatch, record: SinkRecord): string {
+  if (!record.legacy) return `pico_${recordId(batch, record).replace(/[^\w-]/g, '_')}`
   const place = stringifyJson([batch.topic, batch.partition, record.offset])
-  const id = `pico_${Buffer.from(place).toString('base64url')}`
-  return stringifyJson({
-    ...fields,
-    ...(settings.include_metadata && {
-      ...metadataOf(batch, record),
-      pico_key: record.key ? base64(record.key) : undefined,
-      pico_headers: headersOf(record, base64),
-      pico_ingested_at: Date.now(),
-    }),
-    pico_id: id,
-    [settings.primary_key]: fields[settings.primary_key] ?? id,
-  })
+  return `pico_${Buffer.from(place).toString('base64url')}`
 }
 
-async function open(settings: Settings, { log, signal, checkOnly }: Context): Promise<Sink> {
+/** Meilisearch finds a key such as `user.id` in nested objects too. */
+function hasKey(fields: JsonObject, key: string): boolean {
+  let found = false
+  eachLeaf(fields, (leaf, path) => {
+    found ||= path === key && leaf !== null
+  })
+  return found
+}
+
+function encode(settings: Settings, batch: SinkBatch, record: SinkRecord): string {
+  const { primary_key: primaryKey } = settings
+  const fields = documentOf(record.payload, batch.schema)
+  if (!settings.allow_rounding) {
+    checkDocument(fields)
+    checkFloats(fields)
+  }
+  const id = idOf(batch, record)
+  const keyed = hasKey(fields, primaryKey)
+  return stringifyJson(
+    withOwnFields(fields, {
+      ...(settings.include_metadata && {
+        ...metadataOf(batch, record),
+        pico_key: keyText(record),
+        pico_headers: headersOf(record, base64),
+        pico_ingested_at: Date.now(),
+      }),
+      ...(!keyed && { [primaryKey]: id }),
+      ...(primaryKey !== 'pico_id' && { pico_id: id }),
+    }),
+  )
+}
+
+async function open(
+  settings: Settings,
+  { log, signal, checkOnly, knownTopics }: Context,
+): Promise<Sink> {
   const { primary_key: primaryKey, api_key: apiKey } = settings
   const client = new HttpClient({
     url: settings.url,
@@ -50,13 +81,16 @@ async function open(settings: Settings, { log, signal, checkOnly }: Context): Pr
   const close = (): void => client.close()
   const retry = retrying(settings, signal)
 
+  const runTask = taskRunner(client, settings, signal)
+  const creating: Begun = new Map()
+
   /** Gives the path that takes the index's documents. */
-  async function prepare(name: string): Promise<string> {
-    const uid = name.replace(/[^A-Za-z0-9_-]/gu, '_')
+  async function prepare(uid: string): Promise<string> {
     const found = await client.send({ method: 'GET', path: `/indexes/${uid}` })
     if (found.status === 404 && settings.create_index_if_not_exists) {
       const create = { method: 'POST', path: '/indexes', body: JSON.stringify({ uid, primaryKey }) }
-      if (!checkOnly) await awaitTask(client, settings, await client.request(create))
+      if (!checkOnly) await runTask(creating, uid, () => client.request(create))
+      creating.delete(uid)
     } else {
       if (found.status !== 200) throw httpFailure(found)
       const actual = found.json<{ primaryKey: string | null }>().primaryKey ?? primaryKey
@@ -73,26 +107,35 @@ async function open(settings: Settings, { log, signal, checkOnly }: Context): Pr
     const opening = { ...settings, max_retries: settings.max_open_retries }
     const health = { method: 'GET', path: '/health' }
     await retrying(opening, signal)(() => client.request(health))
-    return destinations(settings.index, prepare)
+    return destinations(settings.index, prepare, {
+      rename: (name) => name.replace(/[^A-Za-z0-9_-]/gu, '_'),
+      knownTopics,
+    })
   })
   if (!settings.wait_for_tasks)
     log.warn('wait_for_tasks is off, so a task that fails loses records')
 
+  const begunFor = new WeakMap<SinkBatch, Begun>()
   const method = settings.document_action === 'replace' ? 'POST' : 'PUT'
   return {
     async write(batch) {
       const path = await pathOf(batch.topic)
-      return writeRecords(batch.records, {
+      const begun = begunFor.get(batch) ?? new Map()
+      begunFor.set(batch, begun)
+      const rejected = await writeRecords(batch.records, {
         encode: (record) => encode(settings, batch, record),
         count: settings.batch_size,
         bytes: requestLengthMax,
         sizeOf: (document) => document.length,
         async send(items) {
           const body = `[${items.map(({ value }) => value).join(',')}]`
-          const accepted = await retry(() => client.request({ method, path, body }))
-          if (settings.wait_for_tasks) await awaitTask(client, settings, accepted)
+          const submit = () => retry(() => client.request({ method, path, body }))
+          if (!settings.wait_for_tasks) return void (await submit())
+          await runTask(begun, `${items[0]?.offset}-${items.at(-1)?.offset}`, submit)
         },
       })
+      begunFor.delete(batch)
+      return rejected
     },
     close,
   }
@@ -102,11 +145,12 @@ export default defineSink({
   about: {
     summary:
       'Indexes documents shaped as for the `elasticsearch` sink, with the key and headers in ' +
-      'base64, `pico_ingested_at` and `pico_id`. If a task fails for its content, the batch is ' +
-      'halved until the bad documents stand alone.',
+      'base64, `pico_ingested_at` and `pico_id`. A number that Meilisearch would round is ' +
+      'rejected. If a task fails for its content, the batch is halved until the bad documents ' +
+      'stand alone.',
     delivery:
-      'Effectively once: `pico_id` encodes topic, partition and offset, and is the primary key ' +
-      'of a document that has none.',
+      "Effectively once: `pico_id` holds the topic's id, partition, offset and timestamp, and " +
+      'is the primary key of a document that has none.',
     testedAgainst: 'Meilisearch 1.5.',
   },
   settings,

@@ -1,4 +1,5 @@
 import {
+  headersOf,
   isJsonNumber,
   isJsonObject,
   type Json,
@@ -10,6 +11,7 @@ import {
   recordId,
   type SinkBatch,
   type SinkRecord,
+  wholeText,
 } from '@picomq/connector-sdk'
 import { BSON, Decimal128, type Document, Double, Long } from 'mongodb'
 import type { Settings } from './settings.js'
@@ -35,10 +37,11 @@ function bsonOf(value: Json | undefined, depth: number): unknown {
   if (depth > depthMax) throw new RejectedError(`MongoDB nests at most ${depthMax} deep`)
   if (isJsonNumber(value)) return numberOf(String(value))
   if (Array.isArray(value)) return value.map((item) => bsonOf(item, depth + 1))
+  if (typeof value === 'string') return wholeText(value)
   if (!isJsonObject(value)) return value
   const fields = Object.entries(value).map(([name, item]): [string, unknown] => {
     if (name.includes('\0')) throw new RejectedError('a MongoDB field name cannot hold a NUL')
-    return [name, bsonOf(item, depth + 1)]
+    return [wholeText(name), bsonOf(item, depth + 1)]
   })
   // The driver takes an object with this field for one of its own types.
   return '_bsontype' in value ? new Map(fields) : Object.fromEntries(fields)
@@ -61,6 +64,7 @@ export function documentOf(settings: Settings, batch: SinkBatch, record: SinkRec
       ...metadataOf(batch, record),
       pico_offset: Long.fromBigInt(record.offset),
       pico_timestamp: new Date(record.timestamp),
+      ...(record.headers.length > 0 && { pico_headers: bsonOf(headersOf(record), 1) }),
     }),
     ...(settings.include_key && record.key && { pico_key: record.key }),
     payload: payloadOf(settings.payload_format, batch, record),

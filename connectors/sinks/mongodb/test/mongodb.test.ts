@@ -1,6 +1,7 @@
-import { FatalError, parseJson } from '@picomq/connector-sdk'
+import { FatalError, jsonNumber, parseJson } from '@picomq/connector-sdk'
 import {
   batchOf,
+  expectExactOrRejected,
   firstTimestamp,
   openConnector,
   sinkContract,
@@ -58,7 +59,13 @@ describe.skipIf(missing('mongod'))('the MongoDB sink', () => {
       '{"$set":{"$oid":"x"},"a.b":1.50,"odd":{"_bsontype":"Long"},"fine":0.12345678901234567890}',
     )
     const sink = await open('{topic_segment[0]}')
-    expect(await sink.write(batchOf([payload], { record: { key: Buffer.from('k') } }))).toEqual([])
+    expect(
+      await sink.write(
+        batchOf([payload], {
+          record: { key: Buffer.from('k'), headers: [{ name: 'h', value: Buffer.from('v') }] },
+        }),
+      ),
+    ).toEqual([])
     expect(await documents('orders')).toEqual([
       {
         _id: `${topicId}:0:0:${firstTimestamp}`,
@@ -66,6 +73,7 @@ describe.skipIf(missing('mongod'))('the MongoDB sink', () => {
         pico_partition: 0,
         pico_offset: 0n,
         pico_timestamp: new Date(firstTimestamp),
+        pico_headers: { h: 'v' },
         pico_key: new Binary(Buffer.from('k')),
         payload: { ...payload, 'a.b': 1.5, fine: Decimal128.fromString('0.12345678901234567890') },
       },
@@ -87,5 +95,14 @@ describe.skipIf(missing('mongod'))('the MongoDB sink', () => {
     const connection_uri = `mongodb://ann:wrong@127.0.0.1:${server.port}`
     await expect(open('absent', { auto_create_collection: false })).rejects.toThrow(FatalError)
     await expect(open('any', { connection_uri })).rejects.toThrow(FatalError)
+  })
+
+  test('stores each awkward value exactly, or rejects it', async () => {
+    const read = async () =>
+      (await documents('values')).map(({ payload: { n, v } }) => ({
+        n,
+        v: v instanceof Decimal128 ? jsonNumber(String(v)) : v,
+      }))
+    await expectExactOrRejected({ sink: await open('values'), columns: { v: 'any' }, read }, 200)
   })
 })

@@ -39,6 +39,7 @@ describe.skipIf(missing('postgres'))('the Postgres sink', () => {
   sinkContract({
     definition,
     replay: 'once',
+    reusedOffsets: false,
     refused: { text: 'a\u0000b' },
     async target() {
       const table = `contract_${++tableCount}`

@@ -24,6 +24,9 @@ export const settings = z.object({
       "The index's config in YAML. Its `index_id` is a template, in quotes if it starts with `{`",
     ),
   include_metadata: setting.includeMetadata,
+  allow_unreported_drops: setting
+    .flag(false)
+    .describe('Do not ask which documents Quickwit drops, so none is dead-lettered'),
   timeout: setting.duration('30s').describe('For each request'),
 })
 

@@ -1,5 +1,11 @@
 import { FatalError, parseJson } from '@picomq/connector-sdk'
-import { batchOf, openConnector, rows, sinkContract } from '@picomq/harness-connector-contract'
+import {
+  batchOf,
+  expectKeptApart,
+  openConnector,
+  rows,
+  sinkContract,
+} from '@picomq/harness-connector-contract'
 import { realServer, type StandIn } from '@picomq/harness-services'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import definition from '../src/index.js'
@@ -41,21 +47,33 @@ sinkContract({
   },
 })
 
-test("a topic names the index as text, and metadata replaces the payload's", async () => {
+test('a topic names the index as text, and a field that metadata replaces is kept', async () => {
   const id = fresh()
   const sink = await open(config(`${id}{topic}`))
   expect(
     await sink.write(batchOf([{ n: 0, pico_offset: 9 }, 1], { topic: '/a"\nb: c' })),
   ).toMatchObject([{ offset: 1n }])
-  expect(await read(`${id}_a__b__c`)).toMatchObject([{ n: 0, pico_offset: 0 }])
+  expect(await read(`${id}_a__b__c`)).toMatchObject([
+    { n: 0, pico_offset: 0, payload_pico_offset: 9 },
+  ])
 })
 
-test('warns of a server that cannot name failures', async () => {
-  const old = await startQuickwit({ detailed: false })
-  onTestFinished(() => old.stop())
-  const sink = await open(config('old'), old.url)
-  expect(await sink.write(batchOf(rows(2)))).toEqual([])
-  expect(sink.logged).toEqual([expect.stringContaining('does not report')])
+test.for(['0.8', 'v1'])(
+  'a server that names no failures (%s) stops the sink, unless allowed',
+  async (api) => {
+    const old = await startQuickwit(api)
+    onTestFinished(() => old.stop())
+    const batch = batchOf(rows(2))
+    await expect((await open(config('old'), old.url)).write(batch)).rejects.toThrow(
+      'allow_unreported_drops',
+    )
+    const settings = { url: old.url, index: config('old'), allow_unreported_drops: true }
+    expect(await (await openConnector(definition, settings)).write(batch)).toEqual([])
+  },
+)
+
+test('topics that would share an index are refused', async () => {
+  await expectKeptApart(await open(config(`${fresh()}{topic}`)), ['/a@b', '/a|b'])
 })
 
 test.for(['a: [', 'version: 0.8', 'version: 0.8\nindex_id: unmapped', config('..')])(

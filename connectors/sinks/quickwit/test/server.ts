@@ -1,13 +1,13 @@
 import { parseJson, stringifyJson } from '@picomq/connector-sdk'
 import { startStandIn } from '@picomq/harness-services'
 
-/** Quickwit's REST API for indexes, ingest and search. It checks the `i64` fields of a mapping. */
-export function startQuickwit({ detailed = true } = {}) {
+/** Quickwit's REST API for indexes, ingest and search. It checks the `i64` fields of a mapping. Only the ingest API `v2` reports failures: `v1` refuses to, and `0.8` ignores the request. */
+export function startQuickwit(api = 'v2') {
   const indexes = new Map()
 
   function ingest({ config, hits }, options, body) {
-    if (options.has('detailed_response') && !detailed)
-      return [400, { message: 'unknown field `detailed_response`' }]
+    if (options.has('detailed_response') && api === 'v1')
+      return [400, { message: 'detailed_response is not supported in ingest v1' }]
     if (body.length > 10 * 2 ** 20) return [413]
     const integers = config.doc_mapping.field_mappings.filter(({ type }) => type === 'i64')
     const lines = String(body).split('\n').filter(Boolean)
@@ -23,7 +23,7 @@ export function startQuickwit({ detailed = true } = {}) {
       num_rejected_docs: failures.length,
       parse_failures: options.has('detailed_response') ? failures : undefined,
     }
-    return [200, { num_docs_for_processing: lines.length, ...(detailed && details) }]
+    return [200, { num_docs_for_processing: lines.length, ...(api === 'v2' && details) }]
   }
 
   return startStandIn(({ method, url, body }) => {

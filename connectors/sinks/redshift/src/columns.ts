@@ -1,6 +1,7 @@
 import type { Cell, Field, Row } from '@picomq/connector-columns'
 import {
-  base64,
+  headersOf,
+  keyText,
   payloadBytes,
   payloadJson,
   payloadText,
@@ -33,18 +34,25 @@ function varchar(name: string, bytesMax: number, cellOf: Column['cellOf']): Colu
   }
 }
 
-const metadata: Column[] = [
-  varchar('pico_topic', 1024, (_, { topic }) => topic),
-  {
-    name: 'pico_partition',
+function bigint(name: string, cellOf: Column['cellOf']): Column {
+  return {
+    name,
     required: false,
     type: { kind: 'integer', bits: 64 },
     sqlType: 'BIGINT',
     typeIds: [20],
-    cellOf: (_, { partition }) => BigInt(partition),
-  },
-  varchar('pico_offset', 20, ({ offset }) => String(offset)),
-  varchar('pico_timestamp', 20, ({ timestamp }) => String(timestamp)),
+    cellOf,
+  }
+}
+
+const metadata: Column[] = [
+  varchar('pico_topic', 1024, (_, { topic }) => topic),
+  bigint('pico_partition', (_, { partition }) => BigInt(partition)),
+  bigint('pico_offset', ({ offset }) => offset),
+  bigint('pico_timestamp', ({ timestamp }) => BigInt(timestamp)),
+  varchar('pico_headers', 65_535, (record) =>
+    record.headers.length > 0 ? stringifyJson(headersOf(record)) : null,
+  ),
 ]
 
 const payloads: Record<Settings['payload_format'], Column> = {
@@ -69,7 +77,9 @@ export function columnsOf(settings: Settings): Column[] {
   return [
     varchar('id', 1100, (record, batch) => recordId(batch, record)),
     ...(settings.include_metadata ? metadata : []),
-    ...(settings.include_key ? [varchar('pico_key', 65_535, ({ key }) => key && base64(key))] : []),
+    ...(settings.include_key
+      ? [varchar('pico_key', 65_535, (record) => keyText(record) ?? null)]
+      : []),
     payloads[settings.payload_format],
     varchar('created_at', 32, () => new Date().toISOString()),
   ]

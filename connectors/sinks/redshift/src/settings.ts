@@ -17,7 +17,7 @@ export const settings = z
     payload_format: setting
       .choice(['varbyte', 'text', 'json'])
       .describe('`VARBYTE` of up to 1,024,000 bytes, else `VARCHAR` of up to 65,535'),
-    batch_size: setting.count(100).describe('Rows per `COPY`'),
+    batch_size: setting.count(100_000).describe('Rows per `COPY`'),
     max_connections: setting.count(5, 500).describe('The size of the pool'),
     archive: setting.flag(false).describe('Keep loaded files in `<s3_prefix>/archive/messages/`'),
     include_metadata: setting.includeMetadata,

@@ -2,6 +2,8 @@ import { ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3'
 import { FatalError, parseJson, s3ClientOptions } from '@picomq/connector-sdk'
 import {
   batchOf,
+  expectExactOrRejected,
+  expectKeptApart,
   firstTimestamp,
   openConnector,
   rows,
@@ -9,7 +11,7 @@ import {
   topicId,
 } from '@picomq/harness-connector-contract'
 import { missing, missingPython } from '@picomq/harness-services'
-import pg from 'pg'
+import { parsePostgresUrl, Session } from '@picomq/postgres'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import definition from '../src/index.js'
 import { realRedshift, startRedshift } from './server.js'
@@ -20,22 +22,23 @@ describe.skipIf(!real && (missing('postgres') || missing('minio') || missingPyth
   'the Redshift sink',
   () => {
     let server: Awaited<ReturnType<typeof startRedshift>>
-    let pool: pg.Pool
+    let session: Session
     let count = 0
     beforeAll(async () => {
       server = real ?? (await startRedshift())
-      pool = new pg.Pool({ connectionString: server.settings.connection_string }).on(
-        'error',
-        () => {},
-      )
+      session = new Session(parsePostgresUrl(server.settings.connection_string), {
+        foreign: true,
+        silenceMs: 60_000,
+      })
     })
     afterAll(async () => {
-      await pool.end()
+      await session.close()
       await server.stop()
     })
 
     const fresh = () => `t${Date.now()}_${++count}`
-    const read = async (table) => (await pool.query(`SELECT * FROM ${table} ORDER BY id`)).rows
+    const query = async (text) => [...(await session.with((sql) => sql.unsafe(text)))]
+    const read = (table) => query(`SELECT * FROM ${table} ORDER BY pico_offset`)
     const settingsFor = (table, port = server.port) => ({
       ...server.settings,
       connection_string: server.settings.connection_string.replace(`:${server.port}/`, `:${port}/`),
@@ -55,7 +58,15 @@ describe.skipIf(!real && (missing('postgres') || missing('minio') || missingPyth
         const table = fresh()
         return {
           port: server.port,
-          settings: (port) => settingsFor(table, port),
+          // The driver keeps trying a peer that hangs up, until its time to connect is over.
+          settings(port) {
+            const given = settingsFor(table, port)
+            return {
+              ...given,
+              connection_string: `${given.connection_string}?connect_timeout=5`,
+              max_retries: 0,
+            }
+          },
           read: async () => (await read(table)).map(({ payload }) => parseJson(payload)),
         }
       },
@@ -98,6 +109,40 @@ describe.skipIf(!real && (missing('postgres') || missing('minio') || missingPyth
       const sink = await open(table)
       await Promise.all([3, 4, 5].map((end) => sink.write(batchOf(rows(end)))))
       expect(await read(table)).toHaveLength(5)
+    })
+
+    test('loads while a reader holds the table', async () => {
+      const table = fresh()
+      const sink = await open(table)
+      await query(`BEGIN; SELECT * FROM ${table}`)
+      expect(await sink.write(batchOf(rows(1)))).toEqual([])
+      await query('COMMIT')
+    })
+
+    test('migrates a table of release 0.1.0, and orders its offsets as numbers', async () => {
+      const table = fresh()
+      await query(`CREATE TABLE ${table} (id VARCHAR(1100), pico_topic VARCHAR(1024), pico_partition BIGINT,
+        pico_offset VARCHAR(20), pico_timestamp VARCHAR(20), pico_key VARCHAR(65535),
+        payload VARCHAR(65535), created_at VARCHAR(32));
+        INSERT INTO ${table} (id, pico_offset, pico_timestamp) VALUES ('orders.eu:0:9', '9', '1')`)
+      await (await open(table)).write(batchOf(rows(1), { from: 9, record: { legacy: true } }))
+      const record = { headers: [{ name: 'h', value: Buffer.from('v') }] }
+      await (await open(table)).write(batchOf(rows(1), { from: 10, record }))
+      expect(await read(table)).toMatchObject([
+        { pico_offset: '9', pico_timestamp: '1' },
+        { pico_offset: '10', pico_headers: '{"h":"v"}' },
+      ])
+    })
+
+    test('stores each awkward value exactly, or rejects it', async () => {
+      const table = fresh()
+      const sink = await open(table, { batch_size: 1000 })
+      const payloads = async () => (await read(table)).map(({ payload }) => parseJson(payload))
+      await expectExactOrRejected({ sink, columns: { v: 'any' }, read: payloads }, 100)
+    })
+
+    test('topics that differ in letter case do not share a table', async () => {
+      await expectKeptApart(await open(fresh(), { target_table: '{topic}' }), ['t.Ann', 't.ann'])
     })
 
     test('a table that differs, and a quote in the role, are fatal', async () => {

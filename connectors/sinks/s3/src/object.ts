@@ -62,7 +62,10 @@ export function bodyOf(
         partition,
         key: key && base64(key),
       }),
-      headers: settings.include_headers ? (headersOf(record) ?? {}) : undefined,
+      headers:
+        settings.include_headers === false
+          ? undefined
+          : (headersOf(record) ?? (settings.include_headers && {})),
       payload: payload instanceof Uint8Array ? base64(payload) : payload,
     })
   })

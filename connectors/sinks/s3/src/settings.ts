@@ -26,7 +26,10 @@ export const settings = z
       .choice(['json_lines', 'json_array', 'raw'], { jsonl: 'json_lines', jsonlines: 'json_lines' })
       .describe('`raw` joins the payloads with nothing between them'),
     include_metadata: setting.includeMetadata,
-    include_headers: setting.flag(false).describe("Store each record's headers"),
+    include_headers: z
+      .boolean()
+      .optional()
+      .describe('Give every entry `headers`, or none. If absent, those that have any'),
     ...setting.retry(),
     max_attempts: z
       .int()

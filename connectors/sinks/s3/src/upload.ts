@@ -4,29 +4,26 @@ import {
   type PutObjectCommandInput,
   type S3Client,
 } from '@aws-sdk/client-s3'
-import {
-  FatalError,
-  type SinkBatch,
-  s3Body,
-  s3Failure,
-  TransientError,
-} from '@picomq/connector-sdk'
+import { requestId, type SinkBatch, s3Body, s3Failure, TransientError } from '@picomq/connector-sdk'
 import { bodyOf, formats, keyOf, mayShareKeys } from './object.js'
 import type { Settings } from './settings.js'
 
-const ownerField = 'pico-topic-id'
+const topicField = 'pico-topic-id'
+const batchField = 'pico-batch-id'
 
-/** Stores the batch as one object, in place of its own earlier copy but never of another topic's. */
+/** Stores the batch as one object, in place of its own earlier copy but never of another batch. */
 export async function upload(
   {
     client,
     settings,
+    key,
     signal: abortSignal,
-  }: { client: S3Client; settings: Settings; signal: AbortSignal },
+  }: { client: S3Client; settings: Settings; key: string; signal: AbortSignal },
   batch: SinkBatch,
 ): Promise<void> {
   const { bucket: Bucket } = settings
   const Key = keyOf(settings, batch)
+  const id = requestId(key, batch, batch.records).slice(0, 32)
 
   /** False if `IfNoneMatch` finds the key taken. */
   function put(place: Pick<PutObjectCommandInput, 'Key' | 'IfNoneMatch'>): Promise<boolean> {
@@ -35,7 +32,7 @@ export async function upload(
       ...place,
       ...s3Body(bodyOf(settings, batch)),
       ContentType: formats[settings.output_format].contentType,
-      Metadata: { [ownerField]: batch.topicId },
+      Metadata: { [topicField]: batch.topicId, [batchField]: id },
     })
     return client.send(command, { abortSignal }).then(
       () => true,
@@ -46,7 +43,6 @@ export async function upload(
     )
   }
 
-  if (!mayShareKeys(settings, batch.topic)) return void (await put({ Key }))
   // Keys that may not list get a 403 for an object that is not there.
   const found = await client
     .send(new HeadObjectCommand({ Bucket, Key }), { abortSignal })
@@ -55,12 +51,17 @@ export async function upload(
       if (status === 403 || status === 404) return status
       throw s3Failure(error, `read s3://${Bucket}/${Key}`)
     })
-  if (typeof found === 'object') {
-    const replayed = found.Metadata?.[ownerField] === batch.topicId
-    await put({ Key: replayed ? Key : keyOf(settings, batch, `-${batch.topicId}`) })
-  } else if (!(await put({ Key, IfNoneMatch: '*' }))) {
-    const taken = `s3://${Bucket}/${Key} is taken`
-    if (found === 404) throw new TransientError(taken)
-    throw new FatalError(`${taken}, perhaps by another topic; let the keys read it, and restart`)
+  const shared = mayShareKeys(settings, batch.topic)
+  if (found === 404) {
+    if (await put({ Key, IfNoneMatch: shared ? '*' : undefined })) return
+    throw new TransientError(`s3://${Bucket}/${Key} is taken`)
   }
+  const legacy = batch.records.every((record) => record.legacy)
+  let own = legacy && !shared
+  if (typeof found === 'object') {
+    const { [batchField]: batchId, [topicField]: topicId } = found.Metadata ?? {}
+    // An object of release 0.1.0 names only its topic.
+    own = batchId ? batchId === id : topicId === batch.topicId
+  }
+  await put({ Key: own ? Key : keyOf(settings, batch, `-${legacy ? batch.topicId : id}`) })
 }

@@ -2,6 +2,7 @@ import { GetObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/clien
 import { FatalError, parseJson, s3ClientOptions } from '@picomq/connector-sdk'
 import {
   batchOf,
+  expectKeptApart,
   firstTimestamp,
   openConnector,
   sinkContract,
@@ -54,6 +55,7 @@ describe.skipIf(missing('minio'))('the S3 sink', () => {
   sinkContract({
     definition,
     replay: 'once',
+    tokens: true,
     async target() {
       const bucket = await minio.createBucket()
       return {
@@ -70,10 +72,7 @@ describe.skipIf(missing('minio'))('the S3 sink', () => {
   test('names an object by its batch, and describes each record', async () => {
     const record = { key: Buffer.from('k'), headers: [{ name: 'h', value: Buffer.from('v') }] }
     const batch = batchOf([Buffer.from([255])], { schema: 'raw', partition: 2, record })
-    const objects = await written(
-      { prefix: '/raw/', output_format: 'json_array', include_headers: true },
-      batch,
-    )
+    const objects = await written({ prefix: '/raw/', output_format: 'json_array' }, batch)
     const zeros = '0'.repeat(20)
     expect(objects).toEqual({
       [`raw/orders.eu/2024-05-06/07/00002-${zeros}-${zeros}.json`]:
@@ -116,10 +115,15 @@ describe.skipIf(missing('minio'))('the S3 sink', () => {
     await expect(written({ secret_access_key: 'wrong' }, batchOf([1]))).rejects.toThrow(FatalError)
   })
 
-  test.for([
-    ['{topic_segment[0]}', 'orders.eu', 'orders.us'],
-    ['{topic}', '/a b', '/a+b'],
-  ])('topics that share the path %s keep their own objects', async ([path_template, ...topics]) => {
+  test('topics that only rewriting would put in one folder are refused', async () => {
+    await expectKeptApart(
+      await openConnector(definition, settingsFor(await minio.createBucket())),
+      ['/a b', '/a+b'],
+    )
+  })
+
+  test('topics that share a path keep their own objects', async () => {
+    const [path_template, ...topics] = ['{topic_segment[0]}', 'orders.eu', 'orders.us']
     const bucket = await minio.createBucket()
     const settings = { ...settingsFor(bucket), path_template, output_format: 'raw' }
     const batches = topics.map((topic, n) => batchOf([n], { topic, topicId: `id${n}` }))
@@ -127,7 +131,7 @@ describe.skipIf(missing('minio'))('the S3 sink', () => {
       await (await openConnector(definition, settings)).write(batch)
     }
     expect(Object.entries(await objectsIn(bucket))).toEqual([
-      [expect.stringMatching(/\/00000-0+-0+-id1.bin$/), '1'],
+      [expect.stringMatching(/\/00000-0+-0+-\w{32}.bin$/), '1'],
       [expect.stringMatching(/\/00000-0+-0+.bin$/), '0'],
     ])
   })

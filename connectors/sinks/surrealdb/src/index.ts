@@ -21,6 +21,8 @@ import { type Settings, settings, urlOf } from './settings.js'
 /** `/sql` takes 1 MiB unless told otherwise. */
 const requestBytesMax = 1_000_000
 
+const numberFields = ['pico_partition', 'pico_offset', 'pico_timestamp']
+
 function failureOf(message: string): Error {
   const text = `SurrealDB: ${message.slice(0, 500)}`
   // These quote the record, whose own text must not decide what kind of failure it is.
@@ -31,7 +33,10 @@ function failureOf(message: string): Error {
   return fatal ? new FatalError(text) : new TransientError(text)
 }
 
-async function open(settings: Settings, { signal, checkOnly }: Context): Promise<Sink> {
+async function open(
+  settings: Settings,
+  { signal, checkOnly, knownTopics }: Context,
+): Promise<Sink> {
   const { namespace, database, auth_scope: scope } = settings
   const client = new HttpClient({
     url: urlOf(settings),
@@ -65,7 +70,7 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
     })
 
   async function prepare(name: string): Promise<string> {
-    const table = `\`${rewriteName(name)}\``
+    const table = `\`${name}\``
     const index = `pico_place ON ${table} FIELDS pico_topic, pico_partition, pico_offset`
     if (settings.auto_define_table && !checkOnly) {
       await run(
@@ -75,7 +80,24 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
         ...(settings.define_indexes ? [`DEFINE INDEX IF NOT EXISTS ${index}`] : []),
       )
     }
+    if (settings.include_metadata && !checkOnly) await migrate(table)
     return table
+  }
+
+  /** Release 0.1.0 stored numbers as text. Its ids sort first, and any text sorts after a number. */
+  async function migrate(table: string): Promise<void> {
+    const first = await run(`SELECT VALUE pico_offset FROM ${table} LIMIT 1`).catch((error) => {
+      // Version 3 refuses to select from a table that the first insert will make.
+      if (!/table .* does not exist/.test(error.message)) throw error
+    })
+    if (typeof (first as unknown[] | undefined)?.[0] !== 'string') return
+    const casts = numberFields.map((name) => `${name} = <int> ${name}`)
+    await run(`UPDATE ${table} SET ${casts} WHERE pico_offset >= '' RETURN NONE`).catch((error) => {
+      if (!(error instanceof RejectedError)) throw error
+      throw new FatalError(
+        `${numberFields.join(', ')} of ${table} must take integers: ${error.message}`,
+      )
+    })
   }
 
   /** `IGNORE` also passes over rows that an index or a permission refuses, so they are looked up. */
@@ -93,7 +115,7 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
 
   const tableOf = await releasingOnError(close, async () => {
     await run('RETURN 1')
-    return destinations(settings.table, prepare)
+    return destinations(settings.table, prepare, { rename: rewriteName, knownTopics })
   })
   return {
     async write(batch) {
@@ -113,11 +135,12 @@ async function open(settings: Settings, { signal, checkOnly }: Context): Promise
 export default defineSink({
   about: {
     summary:
-      'Inserts a row per record, with the metadata as strings, `pico_schema`, `pico_key`, ' +
-      '`pico_headers`, `payload` and `payload_encoding`. The user must also be allowed to select ' +
-      'from the table: a row that cannot be found after its insert is rejected.',
+      'Inserts a row per record, with the metadata, `pico_schema`, `pico_key`, `pico_headers`, ' +
+      '`payload` and `payload_encoding`. The user must also be allowed to select from the ' +
+      'table: a row that cannot be found after its insert is rejected.',
     delivery:
-      'Effectively once: `INSERT IGNORE` with the id `t<topic in hex>_p<partition>_o<offset>`.',
+      'Effectively once: `INSERT IGNORE` with the id `u<topic ' +
+      'id>_<partition>_<offset>_<timestamp>`.',
     testedAgainst: 'The SurrealDB 3 engine, behind a stand-in for HTTP and sign-in.',
   },
   settings,

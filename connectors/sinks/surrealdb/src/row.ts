@@ -1,16 +1,22 @@
 import {
   base64,
+  floatKeeps,
   headersOf,
   isJsonNumber,
   isJsonObject,
+  isLong,
   type Json,
+  keyText,
   metadataOf,
   payloadBytes,
   payloadJson,
   payloadText,
   RejectedError,
+  recordId,
+  rewriteName,
   type SinkBatch,
   type SinkRecord,
+  wholeText,
 } from '@picomq/connector-sdk'
 import type { Settings } from './settings.js'
 
@@ -25,8 +31,12 @@ const decimalDigitsMax = 28
 /** An int or a float where one keeps the value, else a decimal. */
 function numberLiteral(value: number | bigint | object): string {
   const text = String(value)
-  if (/^-?\d+$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text)) return text
-  if (typeof value === 'number' || /e/i.test(text)) return `${text}f`
+  if (isLong(text)) return text
+  if (typeof value === 'number') return `${text}f`
+  if (/e/i.test(text)) {
+    if (floatKeeps(text)) return `${text}f`
+    throw new RejectedError(`a float cannot hold ${text.slice(0, 80)}`)
+  }
   if (text.replace(/^-?0?|\./g, '').length <= decimalDigitsMax) return `${text}dec`
   throw new RejectedError(`${text.slice(0, 80)} has over ${decimalDigitsMax} digits`)
 }
@@ -34,7 +44,8 @@ function numberLiteral(value: number | bigint | object): string {
 function literal(value: Json): string {
   if (isJsonNumber(value)) return numberLiteral(value)
   if (Array.isArray(value)) return `[${value.map(literal).join(',')}]`
-  if (!isJsonObject(value)) return JSON.stringify(value)
+  if (!isJsonObject(value))
+    return JSON.stringify(typeof value === 'string' ? wholeText(value) : value)
   const fields = Object.entries(value).flatMap(([name, item]) =>
     item === undefined ? [] : [`${JSON.stringify(name)}:${literal(item)}`],
   )
@@ -51,12 +62,13 @@ export function rowOf(settings: Settings, batch: SinkBatch, record: SinkRecord):
   const { schema, topic, partition } = batch
   const natural = schema === 'json' || schema === 'text' ? schema : 'base64'
   const encoding = settings.payload_format === 'auto' ? natural : settings.payload_format
-  const metadata = Object.entries({ ...metadataOf(batch, record), pico_schema: schema })
-  const id = `t${Buffer.from(topic).toString('hex')}_p${partition}_o${record.offset}`
+  const id = record.legacy
+    ? `t${Buffer.from(topic).toString('hex')}_p${partition}_o${record.offset}`
+    : rewriteName(`u${recordId(batch, record)}`)
   const text = literal({
     id,
-    ...(settings.include_metadata && Object.fromEntries(metadata.map(([k, v]) => [k, String(v)]))),
-    pico_key: settings.include_key && record.key ? base64(record.key) : undefined,
+    ...(settings.include_metadata && { ...metadataOf(batch, record), pico_schema: schema }),
+    pico_key: settings.include_key ? keyText(record) : undefined,
     pico_headers: settings.include_headers ? headersOf(record) : undefined,
     payload: record.payload === null ? null : payloadAs[encoding](record.payload, schema),
     payload_encoding: encoding,

@@ -1,6 +1,8 @@
-import { FatalError, parseJson } from '@picomq/connector-sdk'
+import { FatalError, jsonNumber, parseJson } from '@picomq/connector-sdk'
 import {
   batchOf,
+  expectExactOrRejected,
+  expectKeptApart,
   firstTimestamp,
   openConnector,
   rows,
@@ -68,9 +70,9 @@ describe.skipIf(!real && missingEngine('@surrealdb/node'))('the SurrealDB sink',
     expect(await sql(`SELECT * OMIT id FROM ${table}___`)).toEqual([
       {
         pico_topic: '/`;',
-        pico_partition: '0',
-        pico_offset: '0',
-        pico_timestamp: `${firstTimestamp}`,
+        pico_partition: 0,
+        pico_offset: 0,
+        pico_timestamp: firstTimestamp,
         pico_schema: 'raw',
         pico_key: 'AA==',
         pico_headers: { 'h"': 'a:b' },
@@ -111,5 +113,37 @@ describe.skipIf(!real && missingEngine('@surrealdb/node'))('the SurrealDB sink',
     expect(await sink.write(batchOf(rows(2)))).toEqual([])
     expect(await sql(`SELECT VALUE payload.n FROM ${table}`)).toEqual([0, 1])
     await expect(open(table, { password: 'wrong' })).rejects.toThrow(FatalError)
+  })
+
+  test('takes over a table of release 0.1.0, and orders its offsets as numbers', async () => {
+    const table = fresh()
+    const id = `t${Buffer.from('orders.eu').toString('hex')}_p0_o9`
+    await sql(
+      `INSERT INTO ${table} {id: '${id}', pico_partition: '0', pico_offset: '9', pico_timestamp: '1'}`,
+    )
+    const sink = await open(table)
+    await sink.write(batchOf(rows(1), { from: 9, record: { legacy: true } }))
+    await sink.write(batchOf(rows(2), { from: 10 }))
+    expect(await sql(`SELECT VALUE pico_offset FROM ${table} ORDER BY pico_offset DESC`)).toEqual([
+      11, 10, 9,
+    ])
+  })
+
+  test('stores each awkward value exactly, or rejects it', async () => {
+    const table = fresh()
+    const read = async () =>
+      (
+        await sql(
+          `SELECT payload.n AS n, payload.v AS v, type::is_number(payload.v) AS number, <string> payload.v AS text FROM ${table}`,
+        )
+      ).map(({ n, v, number, text }) => ({
+        n,
+        v: number ? jsonNumber(text.replace(/(dec|f)$/, '')) : v,
+      }))
+    await expectExactOrRejected({ sink: await open(table), columns: { v: 'any' }, read }, 200)
+  })
+
+  test('topics that would share a table are refused', async () => {
+    await expectKeptApart(await open(`${fresh()}{topic}`), ['a.b', 'a_b'])
   })
 })

@@ -32,6 +32,7 @@ test.skipIf(missingPython('deltalake'))(
       [[topics]]
       topics = ["sales"]
       batch_length = 10
+      poll_interval = "100ms"
       [plugin_config]
       table_uri = "file://${table}"`,
     })
