@@ -18,4 +18,7 @@ services:
       PICO_AUTH_BOOTSTRAP_TOKEN: ${PICO_AUTH_BOOTSTRAP_TOKEN:?set it in .env}
       PICO_HTTP_ADDRESS: ${PICO_HTTP_ADDRESS:-http://${PUBLIC_HOST:-localhost}:4437}
       PICO_KAFKA_ADVERTISE: ${PICO_KAFKA_ADVERTISE:-${PUBLIC_HOST:-localhost}:9092}
-    ports: ["4437:4437", "9090:9090", "9092:9092"]
+    ports:
+      - ${PUBLISH_ON:-127.0.0.1}:4437:4437
+      - ${PUBLISH_ON:-127.0.0.1}:9090:9090
+      - ${PUBLISH_ON:-127.0.0.1}:9092:9092

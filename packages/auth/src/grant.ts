@@ -8,6 +8,8 @@ export type Namespace = 'topic' | 'group'
 /** What one caller may do. Checks take absolute names. */
 export interface Grant {
   readonly scope: Scope
+  /** Absent if auth is off. */
+  readonly tokenId?: string
   /** Whether the operation is allowed on `name`, or on anything at all if no name is given. */
   allows(operation: Operation, name?: string): boolean
   /**

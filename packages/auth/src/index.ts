@@ -1,5 +1,5 @@
 export { fullGrant, type Grant, type Namespace } from './grant.js'
-export { checkIssue } from './issuing.js'
+export { checkIssue, checkWholeSegments } from './issuing.js'
 export type { Matcher } from './matcher.js'
 export {
   type AdminOperation,

@@ -19,6 +19,17 @@ export function checkIssue(issuer: Grant, id: string, scope: Scope): void {
   }
 }
 
+/** For a new token only: one that is stored keeps its meaning. */
+export function checkWholeSegments({ streams = [] }: Scope): void {
+  for (const matcher of streams) {
+    if ('exact' in matcher || /(^|\/)$/.test(matcher.prefix)) continue
+    const quoted = (end: string): string => JSON.stringify(matcher.prefix + end)
+    const fault = `the topic prefix ${quoted('')} ends inside a name, so it would grant ${quoted('2')} too`
+    const advice = `give the prefix ${quoted('/')} for the topics below it, or the exact topic ${quoted('')}`
+    throw new PicoError('bad_request', `${fault}; ${advice}`)
+  }
+}
+
 /** Names the first thing in `scope` that goes beyond `limit`. */
 function excessOf(scope: Scope, limit: Scope): string | undefined {
   for (const key of matcherKeys) {

@@ -14,12 +14,14 @@ export interface GrantOptions {
   /** The caller sent no token, so a refusal asks for one. */
   readonly anonymous?: boolean
   readonly lifetime?: Lifetime
+  readonly tokenId?: string
 }
 
 const endless: Lifetime = { ended: () => false, onEnd: () => () => {} }
 
 export class ScopedGrant implements Grant {
   readonly scope: Scope
+  readonly tokenId: string | undefined
   readonly #operations: ReadonlySet<Operation>
   readonly #matchers: Readonly<Record<Exclude<Access, 'admin'>, readonly Matcher[]>>
   /** What goes before the names that the caller sends. The topic's ends with "/". */
@@ -28,9 +30,10 @@ export class ScopedGrant implements Grant {
   readonly #lifetime: Lifetime
 
   /** `scope` has passed `parseScope`. */
-  constructor(scope: Scope, { anonymous = false, lifetime = endless }: GrantOptions = {}) {
+  constructor(scope: Scope, { anonymous = false, lifetime = endless, tokenId }: GrantOptions = {}) {
     const { streams = [], tokens = [], consumerGroups = [] } = scope
     this.scope = scope
+    this.tokenId = tokenId
     this.#operations = operationsOf(scope)
     this.#matchers = { stream: streams, tokens, group: consumerGroups }
     this.#roots = scope.autoPrefixStreams

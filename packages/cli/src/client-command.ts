@@ -1,7 +1,14 @@
-import { type Admin, type Connection, connect, type RetryOptions } from '@picomq/client'
+import {
+  type Admin,
+  ClientError,
+  type Connection,
+  type ConnectOptions,
+  connect,
+  type RetryOptions,
+} from '@picomq/client'
 import { PicoCommand } from './command.js'
 import { globalFlags } from './global-flags.js'
-import { type GlobalFlags, resolveTarget } from './target.js'
+import { type GlobalFlags, resolveTarget, type Target, tokenFor } from './target.js'
 
 /** Someone who forgot to start a node should hear of it at once. */
 const firstContactMs = 300
@@ -13,15 +20,30 @@ const noticeDelayMs = 400
 export abstract class ClientCommand extends PicoCommand {
   static override baseFlags = globalFlags
   #noticedAtMs = Number.NEGATIVE_INFINITY
+  #withheld: string | undefined
 
   protected connect(flags: GlobalFlags): Connection {
-    const { protocol, endpoints, token, http2, ca } = resolveTarget(flags)
-    return connect(protocol, endpoints, { token, http2, ca, retry: this.#retry() })
+    const target = resolveTarget(flags)
+    const { protocol, endpoints, http2 } = target
+    return connect(protocol, endpoints, { ...this.#optionsFor(target, endpoints), http2 })
   }
 
   protected admin(flags: GlobalFlags): Admin {
-    const { adminEndpoints, token, ca } = resolveTarget(flags)
-    return connect('pico', adminEndpoints, { token, ca, retry: this.#retry() }).admin
+    const target = resolveTarget(flags)
+    const endpoints = target.adminEndpoints
+    return connect('pico', endpoints, this.#optionsFor(target, endpoints)).admin
+  }
+
+  protected override async catch(error: Error): Promise<never> {
+    const refused = error instanceof ClientError && error.kind === 'unauthenticated'
+    if (refused && this.#withheld) error.message += `; ${this.#withheld}`
+    throw error
+  }
+
+  #optionsFor(target: Target, endpoints: readonly string[]): ConnectOptions {
+    const { token, withheld } = tokenFor(target, endpoints)
+    this.#withheld = withheld
+    return { token, ca: target.ca, retry: this.#retry() }
   }
 
   #retry(): RetryOptions {

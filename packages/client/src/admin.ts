@@ -51,7 +51,9 @@ export class Admin {
     return this.#calls.request('POST', '/admin/tokens', { json: { id, scope } })
   }
 
-  revokeToken(id: string): Promise<void> {
-    return this.#calls.request('DELETE', `/admin/tokens/${encodeURIComponent(id)}`)
+  /** The tokens that it issued are revoked with it, unless `keepIssued`. */
+  revokeToken(id: string, { keepIssued }: { keepIssued?: boolean } = {}): Promise<void> {
+    const query = { keep_issued: keepIssued?.toString() }
+    return this.#calls.request('DELETE', `/admin/tokens/${encodeURIComponent(id)}`, { query })
   }
 }

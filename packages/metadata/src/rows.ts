@@ -158,6 +158,14 @@ export interface TokenRow {
   readonly secretHash: string
   readonly scope: Readonly<Record<string, unknown>>
   readonly createdAtMs: number
+  /** The id of the token that it is revoked with: its issuer, or the nearest that is left. Indexed. */
+  readonly issuedBy: string | null
+}
+
+/** A revoked secret that a start could be given again as its bootstrap token. Key: `secretHash`. */
+export interface RevokedSecretRow {
+  readonly secretHash: string
+  readonly revokedAtMs: number
 }
 
 /** A registry schema. Key: `id`. Index: `fingerprint`, unique. */
@@ -188,6 +196,7 @@ export interface Rows {
   ranges: RangeRow
   objects: ObjectRow
   tokens: TokenRow
+  revokedSecrets: RevokedSecretRow
   schemas: SchemaRow
   subjectVersions: SubjectVersionRow
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { hasCode, type Logger } from '@picomq/common'
 import { decodeText } from '@picomq/common/text'
 import { parseToken, type Token } from '@picomq/common/token'
+import { isLoopbackHost } from '@picomq/http'
 import { type Authenticator, noAuth, type Service, type Tokens } from '@picomq/server'
 import { blame, SettingError, type Settings } from './settings/index.js'
 
@@ -34,6 +35,11 @@ export async function startAuth(
   const tokens = await service.openTokens()
   if (bootstrap) {
     await tokens.bootstrap(bootstrap).catch((cause) => {
+      if (hasCode(cause, 'gone')) {
+        return logger.warn('the bootstrap token has been revoked, and stays so', {
+          id: bootstrap.id,
+        })
+      }
       if (!hasCode(cause, 'conflict')) throw cause
       const advice = 'give the stored one, or generate a token with another id'
       const message = `another secret is stored under the bootstrap token's id "${bootstrap.id}"`
@@ -42,8 +48,14 @@ export async function startAuth(
     if (!required) logger.warn('the bootstrap token is stored, but --auth is off')
   }
   if (!required) return { tokens, authenticator: noAuth }
+  const { listen, 'admin-listen': admin, 'kafka-listen': kafka } = settings
+  const listeners = [listen, !settings['no-admin'] && admin, !settings['no-kafka'] && kafka]
+  if (!settings['tls-key'] && listeners.some((each) => each && !isLoopbackHost(each.host))) {
+    logger.warn('there is no TLS, so tokens travel in the clear unless a proxy in front adds it')
+  }
   if (!tokens.anyValid()) {
-    const advice = 'make one with pico auth generate root, and give it as --auth-bootstrap-token'
+    const advice =
+      'make a new one with pico auth generate root, and give it as --auth-bootstrap-token'
     throw new Error(`--auth required would refuse everybody, since no token is stored; ${advice}`)
   }
   return { tokens, authenticator: tokens.authenticator }

@@ -159,3 +159,45 @@ test('a scope from a later release is refused, not half understood', async () =>
   await metadata.execute('putToken', { ...row, scope: { ...scope, onlyFrom: '10.0.0.0/8' } })
   await vi.waitFor(() => expect(() => grantOf(tokens, text)).toThrow('newer release'))
 })
+
+const issuing = { ...scope, tokens: [{ prefix: '' }], ops: ['read', 'issue_token', 'revoke_token'] }
+
+test('a revocation that is cut short has disarmed its token, and can be asked for again', async () => {
+  let steps = Infinity
+  const tokens = await openTokens({
+    execute: (...args) =>
+      steps-- > 0
+        ? metadata.execute(...args)
+        : Promise.reject(new PicoError('unavailable', 'down')),
+  })
+  const leaked = await tokens.issue(fullGrant, 'leaked', issuing)
+  const middle = await tokens.issue(grantOf(tokens, leaked), 'middle', issuing)
+  const many = await Promise.all(
+    Array.from({ length: 700 }, (_, n) => tokens.issue(grantOf(tokens, middle), `t${n}`, scope)),
+  )
+  steps = 1
+  await expect(tokens.revoke(fullGrant, 'leaked')).rejects.toThrow('down')
+  await vi.waitFor(() => expect(() => grantOf(tokens, leaked)).toThrow('audience'))
+  steps = Infinity
+  await tokens.revoke(fullGrant, 'leaked')
+  for (const text of [leaked, middle, ...many]) refused(tokens, text)
+  expect(await storedIds()).toEqual([])
+})
+
+test('a node that has not heard of a revocation cannot issue in that name', async () => {
+  const first = await openTokens()
+  const leaked = await first.issue(fullGrant, 'leaked', issuing)
+  const deaf = await openTokens({ onChange: () => () => {} })
+  await first.revoke(fullGrant, 'leaked')
+  await expect(deaf.issue(grantOf(deaf, leaked), 'late', scope)).rejects.toThrow('revoked')
+})
+
+test('a token that revokes its issuer stays, with those that it issued', async () => {
+  const tokens = await openTokens()
+  const old = grantOf(tokens, await tokens.issue(fullGrant, 'old', issuing))
+  const heir = grantOf(tokens, await tokens.issue(old, 'heir', issuing))
+  await tokens.issue(old, 'sibling', scope)
+  await tokens.issue(heir, 'child', scope)
+  await tokens.revoke(heir, 'old')
+  expect((await storedIds()).sort()).toEqual(['child', 'heir'])
+})

@@ -133,9 +133,17 @@ export const layouts: Record<TableName, Layout> = {
     indexes: [['reservedBy'], ['inspectAtMs'], ['deadAtMs']],
   },
   tokens: {
-    columns: { id: 'text', secretHash: 'text', scope: 'json', createdAtMs: 'integer' },
+    columns: {
+      id: 'text',
+      secretHash: 'text',
+      scope: 'json',
+      createdAtMs: 'integer',
+      issuedBy: 'text?',
+    },
     key: ['id'],
+    indexes: [['issuedBy']],
   },
+  revokedSecrets: { columns: { secretHash: 'text', revokedAtMs: 'integer' }, key: ['secretHash'] },
   schemas: {
     columns: { id: 'integer', fingerprint: 'text', type: 'text', text: 'text', references: 'json' },
     key: ['id'],

@@ -34,6 +34,7 @@ const hotShapes = [
   ['schemas', { fingerprint: 'a' }],
   ['subjectVersions', { subject: 'a' }, { orderBy: ['version'] }],
   ['subjectVersions', { schemaId: 1 }],
+  ['tokens', { issuedBy: 'a' }],
 ]
 
 async function unindexed(shapes, queries, usesIndex) {

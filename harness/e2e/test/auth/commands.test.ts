@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { statSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { tempFolder } from '@picomq/harness-services'
 import { afterAll, beforeAll, expect, test } from 'vitest'
@@ -62,4 +64,48 @@ test.concurrent('a scope comes from a file, and a mistake is named', async () =>
     code: 1,
     stderr: expect.stringContaining('"write", which is not one of read, head'),
   })
+})
+
+test.concurrent('a saved token goes only to the endpoints that it was saved for', async ({
+  onTestFinished,
+}) => {
+  const seen = []
+  const other = createServer(({ headers }, response) => {
+    seen.push(headers.authorization)
+    response.writeHead(401).end()
+  }).listen(0, '127.0.0.1')
+  onTestFinished(() => other.close())
+  await once(other, 'listening')
+  const url = `http://127.0.0.1:${other.address().port}`
+  const env = { PICO_CONFIG: join(tempFolder('config'), 'config.json') }
+  const pico = (line, stdin) => picoOn(node, line.split(' '), { env, stdin })
+  await pico('auth login', rootToken)
+  const [own, ...others] = await Promise.all(
+    ['admin nodes', `--endpoint ${url} ls`, `admin nodes --admin-endpoint ${url}`].map((line) =>
+      pico(line),
+    ),
+  )
+  expect(own.code).toBe(0)
+  for (const { stderr } of others) expect(stderr).toContain(`saved token is for ${node.url}`)
+  expect(seen).toEqual([undefined, undefined])
+})
+
+test.concurrent('revoking a token revokes those that it issued, unless they are kept', async () => {
+  const scope = {
+    tokens: [{ prefix: 'chain/' }],
+    ops: ['issue_token', 'list_tokens'],
+    audiences: ['admin'],
+  }
+  const url = `${node.adminUrl}/admin/tokens`
+  const chain = [rootToken]
+  for (const id of 'abcd') {
+    const json = { id: `chain/${id}`, scope }
+    chain.push((await call('POST', url, { token: chain.at(-1), json })).json.token)
+  }
+  const statuses = () =>
+    Promise.all(chain.map(async (token) => (await call('GET', url, { token })).status))
+  await admin('token revoke chain/b --keep-issued')
+  expect(await statuses()).toEqual([200, 200, 401, 200, 200])
+  await admin('token revoke chain/a')
+  expect(await statuses()).toEqual([200, 401, 401, 401, 401])
 })

@@ -45,7 +45,7 @@ const givens = {
 }
 
 const on = (prefix) => ({
-  streams: [{ prefix: `/${prefix}` }],
+  streams: prefix ? [{ exact: `/${prefix}` }, { exact: `/${prefix}-fork` }] : [{ prefix: '/' }],
   tokens: [{ prefix }],
   consumerGroups: [{ prefix }],
 })

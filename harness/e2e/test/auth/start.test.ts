@@ -40,6 +40,28 @@ test('tokens outlive a restart, and the bootstrap token must stay the same', {
   )
 })
 
+test.concurrent('a replaced bootstrap token stays revoked, and locks nobody out', async ({
+  onTestFinished,
+}) => {
+  const withBootstrap = (token) => ({ args: [...required, '--auth-bootstrap-token', token] })
+  const node = await startNode(withBootstrap(rootToken))
+  onTestFinished(() => node.kill())
+  const app = await issue(node, { streams: [{ prefix: '/' }], ops: ['list'], audiences: ['pico'] })
+  const token = `bmV3.${'B'.repeat(42)}A`
+  await node.restart(withBootstrap(token))
+  const revoke = (query) => call('DELETE', `${node.adminUrl}/admin/tokens/root${query}`, { token })
+  expect(await revoke('')).toMatchObject({
+    status: 409,
+    text: expect.stringContaining('--keep-issued'),
+  })
+  expect((await revoke('?keep_issued=true')).status).toBe(204)
+
+  await node.restart(withBootstrap(rootToken))
+  const answers = [rootToken, token, app].map((token) => call('GET', `${node.url}/`, { token }))
+  expect((await Promise.all(answers)).map(({ status }) => status)).toEqual([401, 200, 200])
+  expect(node.logs()).toContain('the bootstrap token has been revoked')
+})
+
 test.concurrent('auth with no token at all does not start', async () => {
   await expect(startNode({ args: required })).rejects.toThrow('no token is stored')
 })

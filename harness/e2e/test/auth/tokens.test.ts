@@ -166,3 +166,10 @@ test.for([
   const answer = await call('POST', tokensUrl, { token: rootToken, body })
   expect([answer.status, answer.json]).toEqual([status, { error: expect.stringContaining(cause) }])
 })
+
+test('a new topic prefix cannot end inside a name', async () => {
+  const json = { id: 'slip', scope: { streams: [{ prefix: '/tenants/acme' }] } }
+  const answer = await call('POST', tokensUrl, { token: rootToken, json })
+  expect(answer.status).toBe(400)
+  expect(answer.json.error).toMatch(/prefix "\/tenants\/acme\/".*exact topic "\/tenants\/acme"/)
+})

@@ -132,7 +132,7 @@ const table = {
 
 const scopeOn = (name, ops) => ({
   ops,
-  streams: [{ prefix: `/${name}` }],
+  streams: [{ exact: `/${name}` }, { exact: `/${name}-new` }],
   consumerGroups: [{ exact: name }],
 })
 

@@ -98,6 +98,7 @@ describe.skipIf(missing('docker-compose'))('compose', () => {
         PICO_STORAGE: minio.uri(await minio.createBucket()),
         PICO_AUTH_BOOTSTRAP_TOKEN: token,
       })
+      expect(services.pico.ports.map((port) => port.host_ip)).toEqual(Array(3).fill('127.0.0.1'))
       const { url } = await startServices(services)
       await expectRoundTrip(url(4437), url(4437), { Authorization: `Bearer ${token}` })
       expect((await fetch(`${url(4437)}/orders`)).status).toBe(401)

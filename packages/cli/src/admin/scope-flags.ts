@@ -11,7 +11,7 @@ export const scopeFlags = {
     'RIGHTS',
   ),
   topic: list('A topic that the rights hold on', 'NAME'),
-  'topic-prefix': list('The start of the names of such topics', 'PREFIX'),
+  'topic-prefix': list('The start of the names of such topics, up to a "/"', 'PREFIX'),
   group: list('A consumer group that the rights hold on', 'NAME'),
   'group-prefix': list('The start of the names of such groups', 'PREFIX'),
   'token-prefix': list('The start of the ids of the tokens that it may manage', 'PREFIX'),

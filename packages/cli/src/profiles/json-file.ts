@@ -3,8 +3,6 @@ import { dirname } from 'node:path'
 import { messageOf } from '@picomq/common'
 import { decodeText } from '@picomq/common/text'
 
-const version = 1
-
 export type Fields = Record<string, unknown>
 
 export function isFields(value: unknown): value is Fields {
@@ -12,7 +10,7 @@ export function isFields(value: unknown): value is Fields {
 }
 
 /** Reads a file that people may have edited. One that is missing or blank has no fields. */
-export function readJsonFile(path: string): Fields {
+export function readJsonFile(path: string, version = 1): Fields {
   const text = ifExists(() => decodeText(readFileSync(path), path)) ?? ''
   if (text.trim() === '') return {}
   let parsed: unknown
@@ -26,7 +24,7 @@ export function readJsonFile(path: string): Fields {
   }
   if (!isFields(parsed)) throw new Error(`${path} must hold a JSON object; mend or delete it`)
   const { version: found = version, ...fields } = parsed
-  if (Number(found) !== version) {
+  if (!(Number(found) >= 1 && Number(found) <= version)) {
     const fix = Number(found) > version ? 'upgrade pico' : 'mend it'
     throw new Error(
       `${path} has version ${JSON.stringify(found)}, where ${version} is known; ${fix}`,
@@ -36,7 +34,7 @@ export function readJsonFile(path: string): Fields {
 }
 
 /** Replaces the file in one step, readable by its owner alone. A link to it stays a link. */
-export function writeJsonFile(path: string, fields: object): void {
+export function writeJsonFile(path: string, fields: object, version = 1): void {
   const target = ifExists(() => realpathSync(path)) ?? path
   const draft = `${target}.${process.pid}.tmp`
   mkdirSync(dirname(target), { recursive: true, mode: 0o700 })

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, expect, test, vi } from 'vitest'
-import { resolveTarget } from '../target.js'
+import { resolveTarget, tokenFor } from '../target.js'
 
 const folder = mkdtempSync(join(tmpdir(), 'pico-profiles-'))
 afterAll(() => rmSync(folder, { recursive: true }))
@@ -27,12 +27,15 @@ test.each([
   ['typed loosely', version1.replace('1,', '"1",').replace('"prod",', '" prod ",')],
   ['in UTF-16', Buffer.from(`\ufeff${version1}`, 'utf16le')],
 ])('a version 1 file opens %s', (_form, content) => {
-  expect(targetOf(content)).toMatchObject({
+  const target = targetOf(content)
+  expect(target).toMatchObject({
     endpoints: ['https://a.test', 'http://b.test:1'],
     protocol: 'ds',
     http2: true,
-    token: 't',
   })
+  expect(tokenFor(target, target.endpoints).token).toBe('t')
+  expect(tokenFor(target, target.adminEndpoints).token).toBeUndefined()
+  expect(tokenFor(target, ['https://a.test', 'http://a.test']).token).toBeUndefined()
 })
 
 test.each([

@@ -65,8 +65,15 @@ export function tokenOperations(node: () => ServedNode): Operation[] {
     operation({
       route: 'DELETE /admin/tokens/:id{.+}',
       id: 'revokeToken',
-      summary: 'Revoke a token',
-      serve: ({ session, params }) => node().tokens.revoke(session.grant, params.id),
+      summary: 'Revoke a token, and those that it issued',
+      query: z.object({
+        keep_issued: z
+          .stringbool({ truthy: ['true'], falsy: ['false'] })
+          .optional()
+          .describe('With `true`, those that it issued stay valid.'),
+      }),
+      serve: ({ session, params, query }) =>
+        node().tokens.revoke(session.grant, params.id, query.keep_issued),
     }),
   ]
 }

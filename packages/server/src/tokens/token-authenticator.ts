@@ -47,13 +47,14 @@ export class TokenAuthenticator implements Authenticator {
     if (!secretMatches(given.secret, token?.secretHash ?? noHash) || !token || token.ended()) {
       throw new PicoError('unauthenticated', 'the token is wrong, revoked or expired')
     }
-    return { text, token, grant: grantOf(token, false) }
+    return { text, token, grant: grantOf(token, given.id, false) }
   }
 
   #anonymousGrant(audience: Audience): Grant {
     const token = this.#cache.get(anonymousId)
     if (token && !token.ended() && audience !== 'admin') {
-      if (this.#anonymous?.token !== token) this.#anonymous = { token, grant: grantOf(token, true) }
+      if (this.#anonymous?.token !== token)
+        this.#anonymous = { token, grant: grantOf(token, anonymousId, true) }
       const { grant } = this.#anonymous
       if (grant.scope.audiences?.includes(audience)) return grant
     }
@@ -69,9 +70,9 @@ function sameInConstantTime(known: string, given: string): boolean {
   return difference === 0
 }
 
-function grantOf(token: KnownToken, anonymous: boolean): Grant {
+function grantOf(token: KnownToken, tokenId: string, anonymous: boolean): Grant {
   try {
-    return new ScopedGrant(token.scope(), { anonymous, lifetime: token })
+    return new ScopedGrant(token.scope(), { anonymous, lifetime: token, tokenId })
   } catch (cause) {
     const message = `the token was issued by a newer release of PicoMQ: ${messageOf(cause)}`
     throw new PicoError('unauthenticated', message, { cause })

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util'
 import {
   checkIssue,
+  checkWholeSegments,
   fullGrant,
   type Grant,
   hashSecret,
@@ -18,7 +20,7 @@ import { TokenCache, type TokenContext } from './token-cache.js'
 /** Every node holds them all in memory. */
 const tokensMax = 500_000
 
-export type ListedToken = Omit<TokenRow, 'secretHash'>
+export type ListedToken = Omit<TokenRow, 'secretHash' | 'issuedBy'>
 
 export interface TokenListRequest {
   readonly prefix?: string
@@ -57,10 +59,10 @@ export class Tokens {
     return this.#cache.anyValid()
   }
 
-  /** Gives `token` every right. Fails with `conflict` if another secret has its id. */
+  /** Gives `token` every right. Fails with `conflict` if another secret has its id, or `gone`. */
   async bootstrap(token: Token): Promise<void> {
     checkIssue(fullGrant, token.id, rootScope)
-    await this.#put(token, rootScope)
+    await this.#put(token, rootScope, null)
   }
 
   /** Gives the new token's text, which is stored nowhere. */
@@ -74,24 +76,48 @@ export class Tokens {
       throw new PicoError('bad_request', message)
     }
     checkIssue(caller, id, scope)
+    checkWholeSegments(scope)
     if (this.count >= tokensMax) {
       const message = `the cluster has ${tokensMax} tokens; revoke some, or let them expire`
       throw new PicoError('conflict', message)
     }
-    await committing(`token ${id}`, this.#put(token, scope))
+    await committing(`token ${id}`, this.#put(token, scope, caller.tokenId ?? null))
     return formatToken(token)
   }
 
-  async revoke(caller: Grant, id: string): Promise<void> {
+  /** Revokes the tokens that it issued too, unless `keepIssued`. The caller's own is not among them. */
+  async revoke(caller: Grant, id: string, keepIssued?: boolean): Promise<void> {
     caller.require('revoke_token', id)
     const { metadata } = this.#context
     const row = !tokenIdFault(id) && (await metadata.read(({ tokens }) => tokens.find({ id })))
     if (!row) throw new PicoError('not_found', `no token has the id ${JSON.stringify(id)}`)
-    await committing(
-      `token ${id}`,
-      metadata.execute('revokeToken', { id, secretHash: row.secretHash }),
-    )
+    if (keepIssued === undefined) await this.#refuseLockOut(caller, row)
+    const revocation = {
+      id,
+      secretHash: row.secretHash,
+      keepIssued: keepIssued ?? false,
+      caller: caller.tokenId ?? null,
+    }
+    for (let done = false; !done; ) {
+      const step = await committing(`token ${id}`, metadata.execute('revokeToken', revocation))
+      for (const each of step.revoked) this.#cache.assume(each, undefined)
+      done = step.done
+    }
     this.#cache.assume(id, undefined)
+  }
+
+  /** When one bootstrap token revokes another, either default could be a disaster. */
+  async #refuseLockOut({ tokenId, scope }: Grant, row: TokenRow): Promise<void> {
+    const isRoot = (each: object): boolean => isDeepStrictEqual(each, rootScope)
+    if (tokenId === row.id || row.issuedBy !== null || !isRoot(row.scope) || !isRoot(scope)) return
+    const issued = await this.#context.metadata.read(({ tokens }) =>
+      tokens.skim({ issuedBy: row.id }, { limit: 2 }),
+    )
+    if (issued.every(({ id }) => id === tokenId)) return
+    const fault = `the bootstrap token ${JSON.stringify(row.id)} has issued tokens`
+    const keep = 'keep them with --keep-issued (?keep_issued=true)'
+    const revoke = 'or, if it has leaked, revoke them with --no-keep-issued (?keep_issued=false)'
+    throw new PicoError('conflict', `${fault}; ${keep} ${revoke}`)
   }
 
   /** The unexpired tokens that the caller may see, by id. */
@@ -121,8 +147,8 @@ export class Tokens {
     this.#cache.stop()
   }
 
-  async #put({ id, secret }: Token, scope: Scope): Promise<void> {
-    const token = { id, secretHash: hashSecret(secret), scope: { ...scope } }
+  async #put({ id, secret }: Token, scope: Scope, issuedBy: string | null): Promise<void> {
+    const token = { id, secretHash: hashSecret(secret), scope: { ...scope }, issuedBy }
     this.#cache.assume(id, await this.#context.metadata.execute('putToken', token))
   }
 }

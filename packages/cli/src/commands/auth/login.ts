@@ -5,18 +5,18 @@ import { decodeText } from '@picomq/common/text'
 import { parseToken } from '@picomq/common/token'
 import { ClientCommand } from '../../client-command.js'
 import { UsageError } from '../../failure.js'
-import { storeToken, tokensPath } from '../../profiles/tokens.js'
+import { loadTokens, saveTokens, tokensPath } from '../../profiles/tokens.js'
 import { resolveTarget } from '../../target.js'
 
 export default class AuthLogin extends ClientCommand {
   static override summary = 'Keep a token for a profile'
   static override description =
-    'Takes the token from --token, or else from stdin, and keeps it in a file that only you can read.'
+    'Takes the token from --token, or else from stdin, and keeps it in a file that only you can read. It is sent only to the endpoints that are in effect now.'
   static override examples = ['pico auth login < root.token']
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AuthLogin)
-    const { profile } = resolveTarget(flags)
+    const { profile, namedEndpoints: endpoints } = resolveTarget(flags)
     const text = (flags.token ?? (await readToken())).trim()
     const token = parseToken(text)
     if (!token) {
@@ -24,8 +24,10 @@ export default class AuthLogin extends ClientCommand {
         'that is not a token; pico auth generate and admin token issue print one',
       )
     }
-    storeToken(profile, text)
-    this.note(`The profile "${profile}" now uses the token "${token.id}", kept in ${tokensPath()}`)
+    saveTokens(loadTokens().set(profile, { token: text, endpoints }))
+    this.note(
+      `The profile "${profile}" now uses the token "${token.id}" for ${endpoints.join(', ')}, kept in ${tokensPath()}`,
+    )
   }
 }
 

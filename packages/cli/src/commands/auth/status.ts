@@ -4,7 +4,7 @@ import { ClientCommand } from '../../client-command.js'
 import { jsonFlag } from '../../flags.js'
 import { tokensPath } from '../../profiles/tokens.js'
 import { formatTable } from '../../table.js'
-import { resolveTarget } from '../../target.js'
+import { resolveTarget, tokenFor } from '../../target.js'
 
 export default class AuthStatus extends ClientCommand {
   static override summary = 'Show which token is in use, and whether the node accepts it'
@@ -13,7 +13,9 @@ export default class AuthStatus extends ClientCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AuthStatus)
-    const { profile, token, endpoints } = resolveTarget(flags)
+    const target = resolveTarget(flags)
+    const { profile, endpoints } = target
+    const { token } = tokenFor(target, endpoints)
     const status = {
       profile,
       tokenId: (token && parseToken(token)?.id) ?? null,

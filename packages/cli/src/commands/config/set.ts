@@ -5,7 +5,7 @@ import { UsageError } from '../../failure.js'
 import { globalFlags } from '../../global-flags.js'
 import { optionalProfileArg } from '../../profiles/name-arg.js'
 import { loadProfiles, profileKeys, saveProfiles } from '../../profiles/profiles.js'
-import { storeToken } from '../../profiles/tokens.js'
+import { endpointsOf, loadTokens, saveTokens } from '../../profiles/tokens.js'
 
 export default class ConfigSet extends PicoCommand {
   static override summary = 'Save the given global flags in a profile'
@@ -30,6 +30,8 @@ export default class ConfigSet extends PicoCommand {
     if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u.test(name)) {
       throw new UsageError(`"${name}" cannot name a profile; use up to 64 letters, digits and ._-`)
     }
+    // They are read first, so that a saved token does not follow its profile to another endpoint.
+    const tokens = loadTokens()
     const profile = profiles.byName.get(name) ?? {}
     for (const key of flags.unset ?? []) delete profile[key]
     for (const key of profileKeys) {
@@ -37,8 +39,10 @@ export default class ConfigSet extends PicoCommand {
     }
     if (flags['tls-ca']) profile['tls-ca'] = resolve(flags['tls-ca'])
     profiles.byName.set(name, profile)
+    if (flags.token)
+      tokens.set(name, { token: flags.token.trim(), endpoints: endpointsOf(profile) })
+    if (tokens.size > 0) saveTokens(tokens)
     saveProfiles(profiles)
-    if (flags.token) storeToken(name, flags.token.trim())
     const next = name === profiles.current ? '' : `; switch to it with pico config use ${name}`
     this.note(`Saved profile ${name}${next}`)
   }
