@@ -1,6 +1,7 @@
 import assert from 'node:assert'
 import type { Range } from './catalog.js'
 import { type Copy, copyRanges } from './compaction.js'
+import { DiskRoom } from './disk-room.js'
 import { EngineError } from './errors.js'
 import { Flusher } from './flush/flusher.js'
 import type { Entry } from './format/entry.js'
@@ -48,11 +49,13 @@ export class Engine {
   readonly #tails: TailCache
   readonly #machinery: StreamMachinery
   readonly #lease: ReadLease
+  readonly #room: DiskRoom
 
   constructor(world: Surroundings, options: EngineOptions, run: EngineRun) {
     this.#world = world
     this.#options = options
     this.#run = run
+    this.#room = new DiskRoom(world)
     this.#blocks = new BlockCache(world.store, options.blockCacheBytes)
     this.#tails = new TailCache(options.tailCacheBytes, (id) => this.#streams.get(id)?.tail)
     const life = { incarnation: run.incarnation, signal: this.#stop.signal }
@@ -68,6 +71,7 @@ export class Engine {
       }),
       flusher: new Flusher(world, options, life, {
         onFlushed: () => {
+          this.#room.forget()
           this.#fitTails()
           run.onFlushed()
         },
@@ -104,6 +108,23 @@ export class Engine {
 
   get #unflushedBytes(): number {
     return this.#machinery.writer.pendingWeight + this.#machinery.flusher.unflushedWeight
+  }
+
+  /**
+   * Why there is no room on the disk to append this much, if there is not. Each byte goes to the WAL,
+   * and must then fit a second time, in a data object. What is `essential` may use half the reserve.
+   */
+  diskShortage(bytes = 0, essential = false): string | undefined {
+    const { spareBytes, reserveBytes, folder } = this.#room.measure()
+    const { writer, flusher } = this.#machinery
+    const leftBytes = spareBytes - 2 * (bytes + writer.pendingWeight) - flusher.unflushedWeight
+    // A flush gives back the room that the WAL takes.
+    if (leftBytes < flusher.unflushedWeight && flusher.unflushedWeight > reserveBytes / 64) {
+      flusher.flushWithin(0)
+    }
+    if (leftBytes >= (essential ? -reserveBytes / 2 : 0)) return undefined
+    const reserve = `${Math.ceil(reserveBytes / 2 ** 20)} MiB`
+    return `the disk is full at ${folder}, but for the ${reserve} that are kept for deletes and restarts: delete or trim topics, or free some space`
   }
 
   stats(): EngineStats {
@@ -174,7 +195,14 @@ export class Engine {
     return this.#blocks.read(block)
   }
 
-  copyRanges(objectId: string, groups: readonly (readonly Range[])[]): Promise<Copy> {
+  async copyRanges(objectId: string, groups: readonly (readonly Range[])[]): Promise<Copy> {
+    const blocks = groups.flat().flatMap((range) => range.blocks)
+    // It may free far more than it takes. A copy is written once, where an append is written twice.
+    const shortage = this.diskShortage(
+      blocks.reduce((sum, { length }) => sum + length, 0) / 2,
+      true,
+    )
+    if (shortage) throw new EngineError('store', shortage)
     return copyRanges(this.#world, this.#options, { objectId, groups })
   }
 
@@ -191,6 +219,7 @@ export class Engine {
 
   #absorb(slot: Slot): void {
     const { flusher } = this.#machinery
+    this.#room.spareBytes -= slot.weight
     const touched: Stream[] = []
     let newStreams = 0
     for (const entry of slot.entries) {

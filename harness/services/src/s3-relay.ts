@@ -18,13 +18,20 @@ export interface S3Request {
   readonly headers: IncomingHttpHeaders
 }
 
+const refusals = {
+  throttle: [503, 'SlowDown'],
+  conflict: [409, 'ConditionalRequestConflict'],
+  unsupported: [501, 'NotImplemented'],
+  invalid: [400, 'InvalidArgument'],
+  expired: [400, 'ExpiredToken'],
+  'too-many': [429, 'TooManyRequests'],
+} as const
+
 export type S3Fault =
-  /** Answers `503 SlowDown`. The store sees nothing. */
-  | 'throttle'
-  /** Answers `409 ConditionalRequestConflict`. The store sees nothing. */
-  | 'conflict'
-  /** Answers `501 NotImplemented`. The store sees nothing. */
-  | 'unsupported'
+  /** The store sees nothing. */
+  | keyof typeof refusals
+  /** One bit of the body changes on its way to the store. */
+  | 'flip-bit'
   /** The store acts, and the connection drops before its reply. */
   | 'lose-reply'
   /** The store acts, and the connection drops after the reply's first byte of body. */
@@ -47,7 +54,8 @@ export interface S3Relay {
   stop(): Promise<void>
 }
 
-function refuse(response: ServerResponse, status: number, code: string): void {
+function refuse(response: ServerResponse, fault: keyof typeof refusals): void {
+  const [status, code] = refusals[fault]
   response.writeHead(status, { 'content-type': 'application/xml' })
   response.end(`<Error><Code>${code}</Code><Message>Try again.</Message></Error>`)
 }
@@ -66,9 +74,9 @@ export async function startS3Relay(target: string): Promise<S3Relay> {
     const fault = await relay.fault(request)
     if (relay.delayMs > 0) await sleep(relay.delayMs)
     if (fault === 'hang') return
-    if (fault === 'throttle') return refuse(response, 503, 'SlowDown')
-    if (fault === 'unsupported') return refuse(response, 501, 'NotImplemented')
-    if (fault === 'conflict') return refuse(response, 409, 'ConditionalRequestConflict')
+    if (fault && fault in refusals) return refuse(response, fault as keyof typeof refusals)
+    if (fault === 'flip-bit')
+      body.writeUInt8(body.readUInt8(body.length >> 1) ^ 1, body.length >> 1)
 
     const reply = await new Promise<IncomingMessage>((resolve, reject) => {
       httpRequest(target, { ...request, agent }, resolve)
@@ -80,7 +88,7 @@ export async function startS3Relay(target: string): Promise<S3Relay> {
       return void response.destroy()
     }
     response.writeHead(reply.statusCode ?? 502, reply.headers)
-    if (fault === undefined) return pipeline(reply, response)
+    if (fault === undefined || fault === 'flip-bit') return pipeline(reply, response)
     response.write(Buffer.concat(await reply.toArray()).subarray(0, 1), () => {
       if (fault === 'cut-body') response.destroy()
     })

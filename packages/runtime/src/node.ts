@@ -2,7 +2,7 @@ import { hostname } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { type Logger, messageOf, sleep, systemClock } from '@picomq/common'
 import { bindHttp, type HttpListener } from '@picomq/http'
-import { honoursConditions, type ObjectStore, openStore } from '@picomq/s3stream'
+import { honoursConditions, type ObjectStore } from '@picomq/s3stream'
 import { type ServiceOptions, startService } from '@picomq/server'
 import { openMetadata } from '@picomq/sql'
 import { bootstrapTokenOf, startAuth } from './auth.js'
@@ -11,6 +11,7 @@ import { createApp } from './http.js'
 import { openKafka } from './kafka.js'
 import type { Settings } from './settings/index.js'
 import { engineOptionsOf, newId, openWal } from './storage.js'
+import { Stores } from './stores.js'
 import { readTls, reloadTls } from './tls.js'
 
 /** How long requests that are under way get to finish when the node stops. */
@@ -70,10 +71,8 @@ async function assemble(
   const metrics = settings['no-admin']
     ? undefined
     : own(new (await import('./metrics/metrics.js')).Metrics())
-  const open = async (uri: string): Promise<ObjectStore> => {
-    const store = own(await openStore(uri))
-    return metrics?.stores.watch(store) ?? store
-  }
+  const stores = new Stores(logger, (store) => metrics?.stores.watch(store) ?? store)
+  const open = async (uri: string): Promise<ObjectStore> => own(await stores.open(uri))
 
   // Listeners come first, so that a second start by mistake fails before it can fence the first.
   const bind = async (flag: 'listen' | 'admin-listen'): Promise<HttpListener> =>
@@ -115,6 +114,7 @@ async function assemble(
     }),
   )
   own({ close: async () => service.halt() })
+  stores.started()
 
   const auth = { settings, bootstrap: bootstrapToken, logger }
   const { tokens, authenticator } = await startAuth(service, auth).catch(async (error) => {

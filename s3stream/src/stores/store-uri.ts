@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { resolve, sep } from 'node:path'
 import { EngineError } from '../errors.js'
 
 export interface FileAddress {
@@ -86,5 +86,10 @@ export function parseStoreUri(uri: string): FileAddress | S3Address {
   if (scheme.toLowerCase() === 's3') return readS3(path, query)
   readParameters(query, [])
   if (path === '') refuse('file:// needs a folder, as in file://./objects')
-  return { kind: 'file', folder: resolve(decode(path).replace(/^localhost\//i, '/')) }
+  const folder = decode(path).replace(/^localhost\//i, '/')
+  // `file:///C:/data` names a drive.
+  return {
+    kind: 'file',
+    folder: resolve(sep === '/' ? folder : folder.replace(/^\/(?=[a-z]:)/i, '')),
+  }
 }

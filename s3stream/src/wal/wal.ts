@@ -44,6 +44,8 @@ export interface Marks {
 export interface Wal {
   /** Names the WAL in messages. Holds no secret. */
   readonly location: string
+  /** The folder on this machine that holds it, if one does. */
+  readonly folder?: string
   /** How many writes at once make the best use of it, when requests cost nothing. */
   readonly concurrency: number
   readonly marks: Marks

@@ -9,45 +9,74 @@ import {
 import { expect, onTestFinished, test } from 'vitest'
 import { append, call, create, nodeForTest, readAll, readiness, tryAppend } from './calls.js'
 
-/** More than the room that the log has already taken, which a full disk would not refuse. */
-const large = 'caught'.repeat(100_000)
+/** Records that no flush or compaction makes smaller. */
+const megabyte = (n: number) => `${n} `.padEnd(2 ** 20, 'x')
 
-async function ridesOut(
-  node,
-  outage: { begin(): void; end(): void; cause: RegExp; readStatus: number },
-) {
-  await create(node, '/t')
-  await append(node, '/t', ['before'])
-  expect((await readiness(node)).status).toBe(200)
+test.skipIf(!canMountDisk())(
+  'a node that fills its disk can be emptied and goes on',
+  async () => {
+    const disk = mountSmallDisk(48 * 2 ** 20)
+    onTestFinished(disk.unmount)
+    // The metadata shares the disk, as it does by default.
+    const node = await nodeForTest({ folder: disk.folder })
+    for (const topic of ['/big', '/small']) await create(node, topic)
+    const small = []
+    let stored = 0
+    // In the end every data object holds something of the topic that stays.
+    await eventually(async () => {
+      if ((await tryAppend(node, '/small', [`${stored}`])).status === 200) small.push(`${stored}`)
+      const wave = await Promise.all(
+        [1, 2, 3, 4].map((n) => tryAppend(node, '/big', [megabyte(n)])),
+      )
+      const refused = wave.filter(({ status }) => status !== 200)
+      stored += wave.length - refused.length
+      for (const answer of refused) {
+        expect
+          .soft(answer)
+          .toMatchObject({ status: 503, text: expect.stringContaining('disk is full') })
+      }
+      return stored >= 30 && refused.length === wave.length
+    })
 
-  outage.begin()
-  const caught = tryAppend(node, '/t', [large])
-  await eventually(async () => expect((await readiness(node)).status).toBe(503))
-  expect((await readiness(node)).text).toMatch(outage.cause)
-  expect(await tryAppend(node, '/t', ['refused'])).toMatchObject({
-    status: 503,
-    text: expect.stringMatching(outage.cause),
-  })
-  // A node that cannot read its WAL cannot know that nobody has replaced it.
-  expect((await call(node, 'GET', '/t')).status).toBe(outage.readStatus)
+    await node.kill()
+    await node.restart()
+    expect(await readAll(node, '/big')).toHaveLength(stored)
+    expect((await call(node, 'DELETE', '/big')).status).toBe(204)
+    await eventually(() => append(node, '/small', [megabyte(0).repeat(8)]))
+    expect((await readAll(node, '/small')).slice(0, -1)).toEqual(small)
+  },
+  120_000,
+)
 
-  outage.end()
+test.skipIf(!canMountDisk())(
+  'a disk that another program fills is reported, and heals',
+  async () => {
+    const disk = mountSmallDisk(16 * 2 ** 20)
+    onTestFinished(disk.unmount)
+    const node = await nodeForTest({ folder: disk.folder })
+    await create(node, '/t')
+    await append(node, '/t', ['before'])
+    disk.fill()
+    await expectRefusals(node, /disk is full/)
+    expect(await readAll(node, '/t')).toEqual(['before'])
+    disk.free()
+    await expectHealed(node, ['before'])
+  },
+)
+
+async function expectRefusals(node, cause: RegExp) {
+  const refusal = { status: 503, text: expect.stringMatching(cause) }
+  await eventually(async () => expect(await readiness(node)).toMatchObject(refusal))
+  expect(await tryAppend(node, '/t', ['refused'])).toMatchObject(refusal)
+}
+
+async function expectHealed(node, earlier: string[]) {
   await eventually(async () => expect((await readiness(node)).status).toBe(200))
-  // It lands either way: 504 says only that the wait ran out first.
-  expect([200, 504]).toContain((await caught).status)
   await append(node, '/t', ['after'])
   await node.kill()
   await node.restart()
-  expect(await readAll(node, '/t')).toEqual(['before', large, 'after'])
+  expect(await readAll(node, '/t')).toEqual([...earlier, 'after'])
 }
-
-test.skipIf(!canMountDisk())('a full disk is reported, loses nothing and heals', async () => {
-  const disk = mountSmallDisk(16 * 2 ** 20)
-  onTestFinished(disk.unmount)
-  // The metadata shares the disk, as it does by default.
-  const node = await nodeForTest({ folder: disk.folder })
-  await ridesOut(node, { begin: disk.fill, end: disk.free, cause: /disk is full/, readStatus: 200 })
-})
 
 test.skipIf(missing('minio'))(
   'an unreachable store is reported, loses nothing and heals',
@@ -58,11 +87,16 @@ test.skipIf(missing('minio'))(
     onTestFinished(relay.stop)
     const storage = minio.uri(await minio.createBucket('far'), `http://127.0.0.1:${relay.port}`)
     const node = await nodeForTest({ storage })
-    await ridesOut(node, {
-      begin: relay.cut,
-      end: relay.restore,
-      cause: /s3:\/\/far/,
-      readStatus: 503,
-    })
+    await create(node, '/t')
+    await append(node, '/t', ['before'])
+    relay.cut()
+    const caught = tryAppend(node, '/t', ['caught'])
+    await expectRefusals(node, /s3:\/\/far/)
+    // A node that cannot read its WAL cannot know that nobody has replaced it.
+    expect((await call(node, 'GET', '/t')).status).toBe(503)
+    relay.restore()
+    // It lands either way: 504 says only that the wait ran out first.
+    expect([200, 504]).toContain((await caught).status)
+    await expectHealed(node, ['before', 'caught'])
   },
 )

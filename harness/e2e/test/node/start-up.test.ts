@@ -1,4 +1,4 @@
-import { chmodSync, writeFileSync } from 'node:fs'
+import { chmodSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { runPico } from '@picomq/harness-e2e'
@@ -8,6 +8,7 @@ import {
   type Minio,
   missing,
   startMinio,
+  startS3Relay,
   tempFolder,
 } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
@@ -69,6 +70,26 @@ test('a database is refused beside a store that lacks its data', async () => {
   expect(await readAll(node, '/t')).toEqual(['kept'])
 })
 
+test('all that a node stores is private to its user, also after a careless copy', async () => {
+  const node = await nodeForTest()
+  await create(node, '/t')
+  await append(node, '/t', ['flushed'])
+  await node.restart()
+  await append(node, '/t', ['in the log'])
+  await node.pico(['admin', 'backup', '--to', 'backup.db'], { cwd: node.folder })
+  await node.kill()
+  const names = readdirSync(node.folder, { recursive: true, encoding: 'utf8' })
+  const isOpen = (name) =>
+    statSync(join(node.folder, name), { throwIfNoEntry: false })?.mode & 0o077
+  expect(names).toEqual(expect.arrayContaining(['data/meta.db-wal', 'backup.db']))
+  expect(names.filter(isOpen)).toEqual([])
+
+  const gates = names.filter((name) => /^data\/meta|^objects\/\w{32}$/.test(name))
+  for (const name of gates) chmodSync(join(node.folder, name), 0o755)
+  await node.restart()
+  expect(gates.filter(isOpen)).toEqual([])
+})
+
 describe.skipIf(missing('minio'))('on S3', () => {
   let minio: Minio
   beforeAll(async () => {
@@ -87,6 +108,21 @@ describe.skipIf(missing('minio'))('on S3', () => {
     const line = await refusal(['--storage', minio.uri('right')], { env })
     expect(line).toContain('check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY')
     expect(line).not.toContain('mistaken')
+  })
+
+  test('a start waits for a store that throttles, and says why', async () => {
+    const relay = await startS3Relay(minio.endpoint)
+    onTestFinished(relay.stop)
+    let untilMs: number | undefined
+    relay.fault = () => {
+      untilMs ??= performance.now() + 2000
+      // Long enough, on any machine, for some request to have spent its usual tries.
+      return performance.now() < untilMs || relay.count() < 70 ? 'throttle' : undefined
+    }
+    const node = await nodeForTest({
+      storage: minio.uri(await minio.createBucket(), relay.endpoint),
+    })
+    expect(node.logs()).toMatch(/throttling.*waiting for the store/)
   })
 
   test('an endpoint where nothing listens is named', async () => {

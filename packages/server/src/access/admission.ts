@@ -27,6 +27,8 @@ export class Admission {
     const { walFailure, full } = this.#engine
     if (walFailure)
       return Promise.reject(new PicoError('unavailable', `the WAL is failing: ${walFailure}`))
+    const shortage = this.#engine.diskShortage(write.bytes)
+    if (shortage) return Promise.reject(new PicoError('unavailable', shortage))
     if (!full) return undefined
     return new Promise((resolve, reject) => {
       const cancel = this.#clock.after(waitMaxMs, () => {

@@ -158,7 +158,10 @@ async function assemble(
     },
     health() {
       const serving = !stopping.aborted
-      const stuck = engine.walFailure ?? (engine.full ? engine.flushFailure : undefined)
+      const stuck =
+        engine.walFailure ??
+        engine.diskShortage() ??
+        (engine.full ? engine.flushFailure : undefined)
       const fault = life.failure?.message ?? (serving ? stuck : 'the node is stopping')
       return { fault, serving, fenced: life.failure !== undefined, appliedIndex: metadata.position }
     },

@@ -107,6 +107,9 @@ export class Partition {
   append(request: AppendRequest): Promise<AppendResult> {
     try {
       requireSaneRequest(this.name, request)
+      // Many may have been admitted together. Hidden streams hold the positions of readers.
+      const shortage = this.#host.engine.diskShortage(0, this.name.startsWith('/_'))
+      if (shortage) throw new PicoError('unavailable', shortage)
       if (this.#json && request.records) checkJsonRecords(this.name, request.records)
     } catch (error) {
       return Promise.reject(error)

@@ -1,6 +1,9 @@
 import type { UpkeepHost } from './host.js'
 
 const objectsPerStep = 1000
+/** While a disk has no room for a large append, dead objects wait only for the reads under way. */
+const largeAppendBytes = 32 * 2 ** 20
+const fullDiskGraceMs = 5000
 /** Nodes follow the log within a second. One that is further behind than this drops its caches. */
 const logKeptMs = 5 * 60 * 1000
 const logTrimSlackMs = 60 * 1000
@@ -15,7 +18,10 @@ export async function reclaimRanges({ metadata }: UpkeepHost): Promise<boolean> 
 
 export async function deleteDeadObjects(host: UpkeepHost): Promise<boolean> {
   const { metadata, engine, clock, gcGraceMs } = host
-  const deadAtMs = { lte: clock.now() - gcGraceMs }
+  const graceMs = engine.diskShortage(largeAppendBytes)
+    ? Math.min(gcGraceMs, fullDiskGraceMs)
+    : gcGraceMs
+  const deadAtMs = { lte: clock.now() - graceMs }
   const dead = await metadata.read(({ objects }) =>
     objects.select({ deadAtMs }, { orderBy: ['deadAtMs'], limit: objectsPerStep }),
   )

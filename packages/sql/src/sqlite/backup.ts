@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { link, mkdir, open, rm } from 'node:fs/promises'
+import { link, mkdir, open, rm, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { messageOf, PicoError } from '@picomq/common'
 import { SqliteConnection } from './connection.js'
@@ -12,11 +12,13 @@ export async function backUp({ path, to }: { path: string; to: string }): Promis
   const draft = `${to}.${randomUUID()}.part`
   try {
     await mkdir(dirname(to), { recursive: true })
+    await writeFile(draft, '', { mode: 0o600 })
     // SQLite's page-by-page backup starts over whenever another process commits.
     source.db.prepare('vacuum into ?').run(draft)
-    await sync(draft)
+    await sync(draft, 'r+')
     await link(draft, to)
-    await sync(dirname(to))
+    // Windows cannot sync a folder.
+    if (process.platform !== 'win32') await sync(dirname(to), 'r')
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException
     if (code === 'EEXIST' && syscall === 'link') {
@@ -31,7 +33,7 @@ export async function backUp({ path, to }: { path: string; to: string }): Promis
   }
 }
 
-async function sync(path: string): Promise<void> {
-  const file = await open(path)
+async function sync(path: string, flags: string): Promise<void> {
+  const file = await open(path, flags)
   await file.sync().finally(() => file.close())
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { messageOf, PicoError } from '@picomq/common'
 import Sqlite from 'better-sqlite3'
@@ -12,11 +12,12 @@ import { sqliteCode } from './errors.js'
 export function lockDatabase(path: string): () => void {
   let lock: Sqlite.Database | undefined
   try {
-    mkdirSync(dirname(path), { recursive: true })
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder')
     lock = new Sqlite(`${existsSync(path) ? realpathSync(path) : path}.lock`, { timeout: 0 })
     lock.pragma('journal_mode = MEMORY')
     lock.exec('begin exclusive')
+    makePrivate(path)
     return () => void lock?.close()
   } catch (error) {
     lock?.close()
@@ -28,5 +29,17 @@ export function lockDatabase(path: string): () => void {
     }
     const message = `cannot open the metadata database sqlite:${path}: ${messageOf(error)}`
     throw new PicoError('unavailable', message, { cause: error })
+  }
+}
+
+/** SQLite would make the file readable by all. It gives its side files the mode of the file. */
+function makePrivate(path: string): void {
+  if (!existsSync(path)) writeFileSync(path, '', { mode: 0o600, flag: 'a' })
+  for (const suffix of ['', '-wal', '-shm', '.lock']) {
+    try {
+      chmodSync(realpathSync(path) + suffix, 0o600)
+    } catch {
+      // It is not there, or is another user's, or its file system has no modes.
+    }
   }
 }

@@ -11,7 +11,7 @@ const runMax = { parts: 512, bytes: 8 * 2 ** 20 }
 /** Writes a new file and syncs its bytes. */
 export async function writeSynced(path: string, parts: readonly Uint8Array[]): Promise<void> {
   const { O_WRONLY, O_CREAT, O_EXCL, O_DSYNC } = constants
-  const file = await open(path, O_WRONLY | O_CREAT | O_EXCL | O_DSYNC)
+  const file = await open(path, O_WRONLY | O_CREAT | O_EXCL | O_DSYNC, 0o600)
   try {
     for (const run of runsOf(parts, runMax)) {
       const { bytesWritten } = await file.writev(run)
@@ -36,9 +36,30 @@ export async function readAt(file: FileHandle, position: number, length: number)
   return bytes
 }
 
+/**
+ * Windows cannot sync a folder. NTFS keeps changes of names in its own log, which syncing any file
+ * that they touch makes durable, so there `syncName` does that.
+ */
 export async function syncFolder(folder: string): Promise<void> {
+  if (process.platform === 'win32') return
   const file = await open(folder, 'r')
   await file.sync().finally(() => file.close())
+}
+
+/**
+ * Makes the name of a file under `root` durable. It syncs even folders that were there already, since
+ * their maker may have died before doing so.
+ */
+export async function syncName(root: string, path: string): Promise<void> {
+  if (process.platform === 'win32') {
+    const file = await open(path, 'r+')
+    return file.sync().finally(() => file.close())
+  }
+  const folders: string[] = []
+  for (let inner = path; inner.length > root.length; inner = dirname(inner)) {
+    folders.push(dirname(inner))
+  }
+  await Promise.all(folders.map(syncFolder))
 }
 
 /** Makes the way to `folder` durable. */

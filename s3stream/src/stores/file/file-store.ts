@@ -13,7 +13,7 @@ import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import type { ByteRange, CreateOutcome, ObjectStore } from '../object-store.js'
 import { fileError } from './file-errors.js'
-import { readAt, syncAncestors, syncFolder, writeSynced } from './file-io.js'
+import { readAt, syncAncestors, syncName, writeSynced } from './file-io.js'
 import { TempFiles } from './temp-files.js'
 
 /** More would keep reads waiting in Node's pool. */
@@ -34,7 +34,7 @@ export class FileStore implements ObjectStore {
   static async open(root: string): Promise<FileStore> {
     const store = new FileStore(root)
     try {
-      await mkdir(store.#temps.folder, { recursive: true })
+      await mkdir(store.#temps.folder, { recursive: true, mode: 0o700 })
       for (const folder of [root, store.#temps.folder]) await access(folder, constants.W_OK)
       await syncAncestors(store.#temps.folder)
     } catch (error) {
@@ -70,7 +70,7 @@ export class FileStore implements ObjectStore {
         // Its writer may have linked it and not yet synced the folder.
         const identity = `${path}:${stats.ino}:${stats.mtimeMs}`
         if (!this.#vouched.get(identity)) {
-          await this.#syncWayTo(path)
+          await syncName(this.folder, path)
           this.#vouched.set(identity, true)
         }
         const { position, length } = range ?? { position: 0, length: stats.size }
@@ -117,7 +117,7 @@ export class FileStore implements ObjectStore {
       if (this.#closed) throw new Error('the store is closed')
       const path = this.#pathOf(key)
       const outcome = await this.#place(path, parts, replace)
-      await this.#syncWayTo(path)
+      await syncName(this.folder, path)
       return outcome
     } catch (error) {
       throw fileError(`write ${key} in ${this.location}`, error)
@@ -133,7 +133,7 @@ export class FileStore implements ObjectStore {
     const temp = this.#temps.next()
     try {
       await writeSynced(temp, parts)
-      await mkdir(dirname(path), { recursive: true })
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 })
       await (replace ? rename : link)(temp, path)
       return 'created'
     } catch (error) {
@@ -143,15 +143,6 @@ export class FileStore implements ObjectStore {
     } finally {
       await unlink(temp).catch(() => {})
     }
-  }
-
-  /** Syncs even folders that were there already, since their maker may have died before doing so. */
-  async #syncWayTo(path: string): Promise<void> {
-    const folders: string[] = []
-    for (let inner = path; inner.length > this.folder.length; inner = dirname(inner)) {
-      folders.push(dirname(inner))
-    }
-    await Promise.all(folders.map(syncFolder))
   }
 
   async #unlink(key: string): Promise<void> {

@@ -3,12 +3,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { runsOf } from '../parts.js'
 
 /** The SDK hashes a buffer in one go, so anything larger is streamed. */
-const chunkBytesMax = 2 ** 20
+export const chunkBytesMax = 2 ** 20
 /** Bounds the time that one chunk holds the event loop. */
 const chunkPartsMax = 4096
 const piecesMax = 16
 
-async function* chunksOf(parts: readonly Uint8Array[]): AsyncGenerator<Uint8Array> {
+export async function* chunksOf(parts: readonly Uint8Array[]): AsyncGenerator<Uint8Array> {
   for (const run of runsOf(parts, { parts: chunkPartsMax, bytes: chunkBytesMax })) {
     // Small parts are joined, since each piece costs a system call.
     yield* run.length <= piecesMax ? run : [Buffer.concat(run)]

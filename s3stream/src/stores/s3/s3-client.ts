@@ -2,6 +2,9 @@ import { createHash } from 'node:crypto'
 import { DeleteObjectsCommand, S3Client } from '@aws-sdk/client-s3'
 import type { S3Address } from '../store-uri.js'
 
+/** The client hands its options on to the chain, which would otherwise read a credentials file once. */
+const chainOptions = { ignoreCache: true }
+
 function build(address: S3Address, region: string | undefined): S3Client {
   // No bound on sockets, so that a log write never queues behind reads: callers bound requests.
   const agent = { keepAlive: true, maxSockets: Number.POSITIVE_INFINITY, maxFreeSockets: 64 }
@@ -9,9 +12,10 @@ function build(address: S3Address, region: string | undefined): S3Client {
     region,
     endpoint: address.endpoint,
     forcePathStyle: address.pathStyle,
+    ...chainOptions,
     // The SDK can retry neither a streamed upload nor a cut download, so `withRetries` does it all.
     maxAttempts: 1,
-    // Many compatible stores refuse the SDK's default checksums. Our formats carry their own.
+    // Many compatible stores refuse the SDK's default checksums. `Digests` adds ours.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
     // It would cost each large write a round trip.
@@ -34,6 +38,16 @@ export async function createClient(address: S3Address): Promise<S3Client> {
     client.destroy()
     return build(address, 'us-east-1')
   }
+}
+
+/** Looks for credentials again, which the SDK does by itself only if they state their expiry. */
+export async function renewKeys({ config }: S3Client): Promise<void> {
+  await config.credentials({ forceRefresh: true }).catch(() => {})
+}
+
+export async function keysOf({ config }: S3Client): Promise<string> {
+  const { accessKeyId, secretAccessKey, sessionToken } = await config.credentials()
+  return `${accessKeyId} ${secretAccessKey} ${sessionToken}`
 }
 
 /** Signed with Content-MD5, which every store takes, in place of the SDK's CRC32. */

@@ -9,6 +9,15 @@ const badKeys = 'the credentials were refused; check AWS_ACCESS_KEY_ID and AWS_S
 const wrongRegion = 'the bucket is in another region; set ?region='
 const unknownHost = 'the host name is unknown; check ?endpoint= and ?region=, or add pathStyle=true'
 
+const keyFaults = [
+  'ExpiredToken',
+  'InvalidToken',
+  'TokenRefreshRequired',
+  'InvalidAccessKeyId',
+  'SignatureDoesNotMatch',
+]
+const digestFaults = ['BadDigest', 'XAmzContentChecksumMismatch', 'XAmzContentSHA256Mismatch']
+
 const reasons: Readonly<Record<string, string>> = {
   NoSuchBucket: 'the bucket does not exist; create it, or check its name',
   InvalidBucketName: 'that is not a valid bucket name',
@@ -23,6 +32,7 @@ const reasons: Readonly<Record<string, string>> = {
   PermanentRedirect: wrongRegion,
   AuthorizationHeaderMalformed: wrongRegion,
   RequestTimeTooSkewed: "this machine's clock is too far from the store's; set it",
+  BadDigest: 'the upload was damaged on its way',
   SlowDown: 'the store is throttling requests',
   XMinioStorageFull: "the store's disk is full; free some space",
   ECONNREFUSED: 'nothing answers there; check ?endpoint= and that the store is running',
@@ -46,9 +56,21 @@ export function isTransient(error: unknown): boolean {
   const status = statusOf(error) ?? 0
   return (
     [408, 409, 429, 500, 502, 503, 504].includes(status) ||
-    ['ECONNRESET', 'EPIPE', 'EAI_AGAIN', 'RequestTimeout'].includes(nameOf(error)) ||
+    ['ECONNRESET', 'EPIPE', 'EAI_AGAIN', 'RequestTimeout', ...digestFaults].includes(
+      nameOf(error),
+    ) ||
     (error as S3Failure).$metadata?.clockSkewCorrected === true
   )
+}
+
+export function isAboutKeys(error: unknown): boolean {
+  return keyFaults.includes(nameOf(error))
+}
+
+/** Whether the store may lack the operation or a header. Some say so with 501, and some with 400. */
+export function mayBeUnsupported(error: unknown): boolean {
+  const refused = [400, 405, 501].includes(statusOf(error) ?? 0)
+  return refused && !isTransient(error) && !isAboutKeys(error)
 }
 
 /** `action` reads like `write a/b in s3://bucket`. */

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import {
   freePort,
   type Minio,
@@ -6,6 +8,7 @@ import {
   type S3Relay,
   startMinio,
   startS3Relay,
+  tempFolder,
 } from '@picomq/harness-services'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { honoursConditions } from '../honours-conditions.js'
@@ -66,10 +69,12 @@ describe.skipIf(missing('minio'))('S3Store', () => {
     await expect(store.get('a')).rejects.toThrow('nothing answers there')
   })
 
-  test('a create is one request, with no checksum header and no wait for 100 Continue', async () => {
+  test('a create is one request, with no trailer and no wait for 100 Continue', async () => {
     await (await open()).create('a', [Buffer.alloc(3 * 2 ** 20)])
     expect(relay.requests.map(({ method }) => method)).toEqual(['PUT'])
-    expect(Object.keys(relay.requests[0].headers).join()).not.toMatch(/checksum|expect|trailer/)
+    expect(Object.keys(relay.requests[0].headers).join()).not.toMatch(
+      /expect|trailer|content-encoding/,
+    )
   })
 
   test.each([10, 3 * 2 ** 20])('a create of %i bytes rides out passing faults', async (size) => {
@@ -79,6 +84,70 @@ describe.skipIf(missing('minio'))('S3Store', () => {
     relay.fault = ({ method }) => (method === 'PUT' ? faults.shift() : undefined)
     expect(await store.create('a', [bytes])).toBe('exists')
     expect((await store.get('a')).equals(bytes)).toBe(true)
+  })
+
+  test('no upload is stored with a flipped bit, whichever digest it carries', async () => {
+    const store = await open()
+    const digests = []
+    for (const [index, size] of [10, 3 * 2 ** 20, 3 * 2 ** 20, 10].entries()) {
+      const bytes = Buffer.alloc(size, 'abc')
+      failNext('flip-bit')
+      await store[index % 2 ? 'create' : 'put'](`${index}`, [
+        bytes.subarray(0, 5),
+        bytes.subarray(5),
+      ])
+      expect(relay.count('PUT')).toBe(2)
+      digests.push(
+        Object.keys(relay.requests[0].headers)
+          .join()
+          .match(/md5|crc32c/g)
+          .sort(),
+      )
+      expect((await store.get(`${index}`)).equals(bytes)).toBe(true)
+    }
+    expect(digests).toEqual([['md5'], ['crc32c', 'md5'], ['crc32c'], ['crc32c']])
+  })
+
+  test('a store that refuses CRC-32C checks MD5 instead', async () => {
+    const store = await open()
+    const bytes = Buffer.alloc(3 * 2 ** 20, 'abc')
+    relay.fault = ({ headers }) => (headers['x-amz-checksum-crc32c'] ? 'invalid' : undefined)
+    await store.put('a', [bytes])
+    failNext('flip-bit')
+    await store.put('a', [bytes])
+    expect(relay.requests.map(({ headers }) => headers['x-amz-checksum-crc32c'])).toEqual([
+      undefined,
+      undefined,
+    ])
+    expect((await store.get('a')).equals(bytes)).toBe(true)
+  })
+
+  test('a credentials file is read again once its keys have expired', async () => {
+    const file = join(tempFolder(), 'credentials')
+    const save = (key) =>
+      writeFileSync(file, `[default]\naws_access_key_id=${key}\naws_secret_access_key=testsecret\n`)
+    vi.stubEnv('AWS_ACCESS_KEY_ID', undefined)
+    vi.stubEnv('AWS_SHARED_CREDENTIALS_FILE', file)
+    onTestFinished(() => void vi.unstubAllEnvs())
+    relay.fault = ({ headers }) => (headers.authorization.includes('=old/') ? 'expired' : undefined)
+    save('old')
+    const store = await open()
+    await expect(store.put('a', some)).rejects.toThrow('the credentials have expired')
+    save('testkey')
+    await Promise.all(['a', 'b', 'c'].map((key) => store.put(key, some)))
+    expect(await store.get('a')).toEqual(some[0])
+  })
+
+  test('a stand-in for R2, which takes one write a second to a key, passes the probe', async () => {
+    const writtenAtMs = new Map()
+    relay.fault = ({ method, path }) => {
+      if (method !== 'PUT') return undefined
+      if (performance.now() - writtenAtMs.get(path) < 1000) return 'too-many'
+      writtenAtMs.set(path, performance.now())
+    }
+    const store = await open()
+    expect(await honoursConditions(store, 'probe')).toBe(true)
+    expect(await store.list('')).toEqual([])
   })
 
   test.each(['throttle', 'conflict'])(
@@ -119,13 +188,18 @@ describe.skipIf(missing('minio'))('S3Store', () => {
     expect(await store.get('a')).toEqual(some[0])
   })
 
-  test('deletes one by one where the store cannot do several', async () => {
-    const store = await open()
-    for (const key of ['a', 'b']) await store.put(key, some)
-    failNext('unsupported')
-    await store.delete(['a', 'b'])
-    expect(await store.list('')).toEqual([])
-  })
+  test.each(['unsupported', 'invalid'])(
+    'deletes one by one where several are %s',
+    async (fault) => {
+      const store = await open()
+      for (const key of ['a', 'b', 'c']) await store.put(key, some)
+      relay.fault = ({ method }) => (method === 'POST' ? fault : undefined)
+      await store.delete(['a', 'b'])
+      await store.delete(['b', 'c'])
+      expect(await store.list('')).toEqual([])
+      expect(relay.count('POST')).toBe(1)
+    },
+  )
 
   test('a listing follows its pages', async () => {
     const store = await open({ endpoint: minio.endpoint })

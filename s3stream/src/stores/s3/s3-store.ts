@@ -6,15 +6,18 @@ import {
   PutObjectCommand,
   type S3Client,
 } from '@aws-sdk/client-s3'
+import { inWindow } from '../../async.js'
 import type { ByteRange, CreateOutcome, ObjectStore } from '../object-store.js'
 import { sizeOf } from '../parts.js'
 import type { S3Address } from '../store-uri.js'
 import { type Attempt, defaultPatience, type Patience, withRetries } from './attempts.js'
-import { readBody, uploadBody } from './bodies.js'
-import { createClient, deleteObjectsCommand } from './s3-client.js'
-import { nameOf, s3Error, statusOf } from './s3-errors.js'
+import { readBody } from './bodies.js'
+import { Digests } from './digests.js'
+import { createClient, deleteObjectsCommand, keysOf, renewKeys } from './s3-client.js'
+import { isAboutKeys, mayBeUnsupported, nameOf, s3Error, statusOf } from './s3-errors.js'
 
 const deleteKeysMax = 1000
+const singleDeletesAtOnce = 16
 
 /** An upload up to this size fits the socket's buffers, so its answer is always heard. */
 const bufferedBytesMax = 64 * 1024
@@ -29,6 +32,8 @@ export class S3Store implements ObjectStore {
    * ignores it, which `honoursConditions` exposes.
    */
   #takesConditions: boolean | undefined
+  #deletesTogether = true
+  readonly #digests = new Digests()
 
   static async open(address: S3Address, patience = defaultPatience): Promise<S3Store> {
     return new S3Store(await createClient(address), address, patience)
@@ -94,14 +99,20 @@ export class S3Store implements ObjectStore {
   async delete(keys: readonly string[]): Promise<void> {
     for (let start = 0; start < keys.length; start += deleteKeysMax) {
       const some = keys.slice(start, start + deleteKeysMax)
-      if (some.length > 1 && (await this.#deleteTogether(some))) continue
-      for (const key of some) {
-        await this.#request(`delete ${key}`, ({ abortSignal }) =>
-          this.#client
-            .send(new DeleteObjectCommand(this.#target(key)), { abortSignal })
-            .catch(unlessMissing),
-        )
-      }
+      const together = some.length > 1 && this.#deletesTogether
+      if (together && (await this.#deleteTogether(some))) continue
+      await inWindow(
+        some,
+        () => singleDeletesAtOnce,
+        async (key) => {
+          await this.#request(`delete ${key}`, ({ abortSignal }) =>
+            this.#client
+              .send(new DeleteObjectCommand(this.#target(key)), { abortSignal })
+              .catch(unlessMissing),
+          )
+        },
+      )
+      if (together) this.#deletesTogether = false
     }
   }
 
@@ -110,9 +121,19 @@ export class S3Store implements ObjectStore {
   }
 
   #request<T>(action: string, request: (attempt: Attempt) => Promise<T>): Promise<T> {
-    return withRetries(this.#patience, request).catch((error) => {
-      const { endpoint } = this.#address
-      throw s3Error(`${action} in ${this.location}${endpoint ? ` at ${endpoint}` : ''}`, error)
+    const { endpoint } = this.#address
+    const describe = (error: unknown): Error =>
+      s3Error(`${action} in ${this.location}${endpoint ? ` at ${endpoint}` : ''}`, error)
+    return withRetries(this.#patience, describe, async (attempt) => {
+      const keys = await keysOf(this.#client)
+      try {
+        return await request(attempt)
+      } catch (error) {
+        if (!isAboutKeys(error)) throw error
+        await renewKeys(this.#client)
+        if ((await keysOf(this.#client)) === keys) throw error
+        return request(attempt)
+      }
     })
   }
 
@@ -128,10 +149,11 @@ export class S3Store implements ObjectStore {
   ): Promise<void> {
     const size = sizeOf(parts)
     allow(size)
-    const body = { Body: uploadBody(parts, size), ContentLength: size }
-    await this.#client.send(new PutObjectCommand({ ...this.#target(key), ...body, IfNoneMatch }), {
-      abortSignal,
-    })
+    await this.#digests.upload(parts, size, (upload) =>
+      this.#client.send(new PutObjectCommand({ ...this.#target(key), ...upload, IfNoneMatch }), {
+        abortSignal,
+      }),
+    )
   }
 
   async #download(
@@ -169,7 +191,7 @@ export class S3Store implements ObjectStore {
         if (failure === undefined) return true
         throw Object.assign(new Error(`${failure.Key}: ${failure.Message}`), { code: failure.Code })
       } catch (error) {
-        if (nameOf(error) === 'NotImplemented') return false
+        if (mayBeUnsupported(error)) return false
         throw error
       }
     })

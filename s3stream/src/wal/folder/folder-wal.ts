@@ -13,6 +13,7 @@ import { sealLog } from './seal-log.js'
  */
 export class FolderWal implements Wal {
   readonly location: string
+  readonly folder: string
   /** A file takes one fsync at a time. */
   readonly concurrency = 1
   readonly marks: Marks = {
@@ -27,6 +28,7 @@ export class FolderWal implements Wal {
 
   constructor(store: FolderStore) {
     this.location = store.location
+    this.folder = store.folder
     this.#store = store
   }
 

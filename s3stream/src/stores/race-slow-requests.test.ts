@@ -1,0 +1,58 @@
+import { afterEach, expect, test, vi } from 'vitest'
+import { raceSlowRequests } from './race-slow-requests.js'
+
+afterEach(() => vi.useRealTimers())
+
+/** Request `n` takes `delayOf(n)` ms, and fails if that is negative. */
+function storeWith(delayOf) {
+  vi.useFakeTimers()
+  let count = 0
+  const answer = () =>
+    new Promise((resolve, reject) => {
+      const delayMs = delayOf(count++)
+      setTimeout(delayMs < 0 ? () => reject(new Error('failed')) : resolve, Math.abs(delayMs))
+    })
+  const clock = {
+    monotonic: () => Date.now(),
+    after(delayMs, task) {
+      const timer = setTimeout(task, delayMs)
+      return () => clearTimeout(timer)
+    },
+    defer: queueMicrotask,
+  }
+  const store = raceSlowRequests({ get: answer, create: answer, put: answer }, clock)
+  async function time(method) {
+    const startMs = Date.now()
+    const tookMs = store[method]('key', method === 'get' ? undefined : []).then(
+      () => Date.now() - startMs,
+      String,
+    )
+    await vi.runAllTimersAsync()
+    return tookMs
+  }
+  return { time, count: () => count }
+}
+
+test.each(['get', 'create'])('a slow %s costs about three usual ones', async (method) => {
+  const { time, count } = storeWith((n) => (n % 100 === 99 ? 3000 : 100))
+  const times = []
+  for (let turn = 0; turn < 500; turn++) times.push(await time(method))
+  expect(Math.max(...times)).toBe(250)
+  expect(count()).toBe(505)
+})
+
+test('a first request that hangs costs under a second, but a put is never sent twice', async () => {
+  expect(await storeWith((n) => (n === 0 ? -10_000 : 100)).time('get')).toBeLessThan(1000)
+  expect(await storeWith((n) => (n === 0 ? 10_000 : 100)).time('put')).toBe(10_000)
+})
+
+test('a request fails only once all its tries have', async () => {
+  expect(await storeWith((n) => (n === 0 ? 5000 : -10)).time('create')).toBe(5000)
+  expect(await storeWith(() => -5000).time('create')).toBe('Error: failed')
+})
+
+test('a store that keeps getting slower gets few more requests', async () => {
+  const { time, count } = storeWith((n) => 1000 * 1.05 ** n)
+  for (let turn = 0; turn < 200; turn++) await time('get')
+  expect(count()).toBeLessThanOrEqual(215)
+})
