@@ -628,6 +628,9 @@ importers:
       '@aws-sdk/client-s3':
         specifier: 3.1194.0
         version: 3.1194.0
+      '@picomq/connector-columns':
+        specifier: workspace:*
+        version: link:../../shared/columns
       '@picomq/connector-sdk':
         specifier: workspace:*
         version: link:../../sdk

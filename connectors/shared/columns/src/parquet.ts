@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib'
 import { type ColumnType, decimalBytes, type Field, type Row } from './types.js'
 
 type Writer = typeof import('hyparquet-writer')
@@ -67,13 +68,19 @@ function elementsOf({ name, id, required, type }: Field): Element[] {
   }
 }
 
-/** One Parquet file, compressed with Snappy. */
-export async function parquetFile(fields: readonly Field[], rows: readonly Row[]): Promise<Buffer> {
+/** One Parquet file. */
+export async function parquetFile(
+  fields: readonly Field[],
+  rows: readonly Row[],
+  codec: 'SNAPPY' | 'GZIP' = 'SNAPPY',
+): Promise<Buffer> {
   const { parquetWriteBuffer } = await import('hyparquet-writer')
   return Buffer.from(
     parquetWriteBuffer({
       schema: [{ name: 'root', num_children: fields.length }, ...fields.flatMap(elementsOf)],
       columnData: fields.map(({ name }) => ({ name, data: rows.map((row) => row[name]) })),
+      codec,
+      compressors: { GZIP: (page) => gzipSync(page) },
       rowGroupSize: 100_000,
     }),
   )

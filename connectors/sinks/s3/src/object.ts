@@ -1,3 +1,5 @@
+import { promisify } from 'node:util'
+import { gzip } from 'node:zlib'
 import {
   base64,
   headersOf,
@@ -8,13 +10,24 @@ import {
   type SinkRecord,
   stringifyJson,
 } from '@picomq/connector-sdk'
+import { parquetOf } from './parquet.js'
 import type { Settings } from './settings.js'
 
-export const formats = {
+const formats = {
   json_lines: { extension: 'jsonl', contentType: 'application/x-ndjson' },
   json_array: { extension: 'json', contentType: 'application/json' },
   raw: { extension: 'bin', contentType: 'application/octet-stream' },
+  parquet: { extension: 'parquet', contentType: 'application/vnd.apache.parquet' },
 } satisfies Record<Settings['output_format'], object>
+
+export function formatOf({ output_format, compression }: Settings): {
+  extension: string
+  contentType: string
+} {
+  const plain = formats[output_format]
+  if (compression === 'none' || output_format === 'parquet') return plain
+  return { extension: `${plain.extension}.gz`, contentType: 'application/gzip' }
+}
 
 /** A Kafka producer may give a time that is no date. */
 function timeOf(timestamp: number): string {
@@ -41,14 +54,11 @@ export function keyOf(settings: Settings, batch: SinkBatch, suffix = ''): string
     },
   })
   const range = [first, last].map(({ offset }) => `${offset}`.padStart(20, '0')).join('-')
-  const name = `${`${partition}`.padStart(5, '0')}-${range}${suffix}.${formats[settings.output_format].extension}`
+  const name = `${`${partition}`.padStart(5, '0')}-${range}${suffix}.${formatOf(settings).extension}`
   return `${settings.prefix ?? ''}/${path}/${name}`.split('/').filter(Boolean).join('/')
 }
 
-export function bodyOf(
-  settings: Settings,
-  { topic, partition, schema, records }: SinkBatch,
-): Buffer {
+function plainBody(settings: Settings, { topic, partition, schema, records }: SinkBatch): Buffer {
   if (settings.output_format === 'raw') {
     return Buffer.concat(records.map(({ payload }) => payloadBytes(payload, schema)))
   }
@@ -71,4 +81,10 @@ export function bodyOf(
   })
   const asArray = settings.output_format === 'json_array'
   return Buffer.from(asArray ? `[${entries.join(',')}]` : `${entries.join('\n')}\n`)
+}
+
+export async function bodyOf(settings: Settings, batch: SinkBatch): Promise<Buffer> {
+  if (settings.output_format === 'parquet') return parquetOf(settings, batch)
+  const body = plainBody(settings, batch)
+  return settings.compression === 'gzip' ? promisify(gzip)(body) : body
 }

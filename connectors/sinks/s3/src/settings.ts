@@ -23,8 +23,14 @@ export const settings = z
     max_messages_per_file: z.int().min(1).optional().describe('With `messages`: records in a file'),
     max_file_age: setting.duration('60s').describe('Longest wait for a file to fill'),
     output_format: setting
-      .choice(['json_lines', 'json_array', 'raw'], { jsonl: 'json_lines', jsonlines: 'json_lines' })
+      .choice(['json_lines', 'json_array', 'raw', 'parquet'], {
+        jsonl: 'json_lines',
+        jsonlines: 'json_lines',
+      })
       .describe('`raw` joins the payloads with nothing between them'),
+    compression: setting
+      .choice(['none', 'gzip'])
+      .describe('`gzip` adds `.gz`. In Parquet it takes the place of Snappy'),
     include_metadata: setting.includeMetadata,
     include_headers: z
       .boolean()

@@ -5,7 +5,7 @@ import {
   type S3Client,
 } from '@aws-sdk/client-s3'
 import { requestId, type SinkBatch, s3Body, s3Failure, TransientError } from '@picomq/connector-sdk'
-import { bodyOf, formats, keyOf, mayShareKeys } from './object.js'
+import { bodyOf, formatOf, keyOf, mayShareKeys } from './object.js'
 import type { Settings } from './settings.js'
 
 const topicField = 'pico-topic-id'
@@ -26,12 +26,12 @@ export async function upload(
   const id = requestId(key, batch, batch.records).slice(0, 32)
 
   /** False if `IfNoneMatch` finds the key taken. */
-  function put(place: Pick<PutObjectCommandInput, 'Key' | 'IfNoneMatch'>): Promise<boolean> {
+  async function put(place: Pick<PutObjectCommandInput, 'Key' | 'IfNoneMatch'>): Promise<boolean> {
     const command = new PutObjectCommand({
       Bucket,
       ...place,
-      ...s3Body(bodyOf(settings, batch)),
-      ContentType: formats[settings.output_format].contentType,
+      ...s3Body(await bodyOf(settings, batch)),
+      ContentType: formatOf(settings).contentType,
       Metadata: { [topicField]: batch.topicId, [batchField]: id },
     })
     return client.send(command, { abortSignal }).then(

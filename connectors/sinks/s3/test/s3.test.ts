@@ -10,8 +10,10 @@ import {
 import {
   type Minio,
   missing,
+  missingPython,
   s3Credentials,
   startMinio,
+  startPython,
   startS3Relay,
 } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
@@ -141,5 +143,50 @@ describe.skipIf(missing('minio'))('the S3 sink', () => {
     onTestFinished(() => relay.stop())
     await written({ endpoint: relay.endpoint, output_format: 'raw' }, batchOf([1]))
     expect(relay.requests.at(-1).headers['content-md5']).toBe('xMpCOKC5I4INzFCab3WEmw==')
+  })
+
+  test.skipIf(missingPython('deltalake'))('Arrow reads gzip and Parquet', async () => {
+    const python = startPython(
+      'deltalake',
+      `
+import pyarrow.fs, pyarrow.parquet
+def read(endpoint, path):
+    s3 = pyarrow.fs.S3FileSystem(endpoint_override=endpoint, region="us-east-1")
+    if path.endswith(".gz"): return s3.open_input_stream(path).read().decode()
+    file = pyarrow.parquet.ParquetFile(s3.open_input_file(path))
+    return [file.metadata.row_group(0).column(0).compression, *file.read().to_pylist()]
+`,
+    )
+    onTestFinished(python.stop)
+    async function read(settings, batch) {
+      const bucket = await minio.createBucket()
+      await (await openConnector(definition, { ...settingsFor(bucket), ...settings })).write(batch)
+      const [key] = Object.keys(await objectsIn(bucket))
+      return python.call('read', minio.endpoint, `${bucket}/${key}`)
+    }
+    const record = { key: Buffer.from('k'), headers: [{ name: 'h', value: Buffer.from('v') }] }
+    const batch = batchOf([parseJson('{"id":9007199254740993}'), null], { record })
+    const bare = { compression: 'gzip', include_metadata: false, include_headers: false }
+
+    expect(await read(bare, batch)).toBe('{"payload":{"id":9007199254740993}}\n{"payload":null}\n')
+    expect(await read({ output_format: 'parquet' }, batch)).toMatchObject([
+      'SNAPPY',
+      {
+        offset: 0,
+        timestamp: '2024-05-06 07:08:09+00:00',
+        topic: 'orders.eu',
+        partition: 0,
+        key: "b'k'",
+        headers: '{"h":"v"}',
+        payload: '{"id":9007199254740993}',
+      },
+      { offset: 1, payload: null },
+    ])
+    expect(
+      await read(
+        { ...bare, output_format: 'parquet' },
+        batchOf([Buffer.of(255)], { schema: 'raw' }),
+      ),
+    ).toEqual(['GZIP', { payload: "b'\\xff'" }])
   })
 })
