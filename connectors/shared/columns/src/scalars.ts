@@ -75,7 +75,7 @@ export function nanosOf(value: Json): bigint {
   const [, date, time = '00:00:00', fraction = '', zone = 'Z'] = match ?? []
   const localMs = Date.parse(`${date}T${time}Z`)
   // Date.parse takes the 30th of February for a day in March.
-  if (Number.isNaN(localMs) || !new Date(localMs).toISOString().startsWith(`${date}T`)) {
+  if (new Date(localMs).getUTCDate() !== Number(date?.slice(8))) {
     throw misfit(value, 'a time such as 2024-05-06T07:08:09Z')
   }
   const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(zone) ?? []

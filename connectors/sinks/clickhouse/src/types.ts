@@ -41,7 +41,7 @@ export const [no, yes] = [Buffer.of(0), Buffer.of(1)]
 
 /** The years 1900 to 2299. */
 const wideDays = [-25_567n, 120_530n] as const
-const zoneless = /^\d{4}-\d\d-\d\d([T ][\d:.]+)?$/
+const plainTime = /^\d{4}-\d\d-\d\d([T ][\d:.]+Z?)?$/
 
 function integer(value: Json, bits: number, signed: boolean): Buffer {
   const digits = BigInt.asUintN(bits, integerOf(value, bits, signed)).toString(16)
@@ -81,8 +81,8 @@ function timeCodec(bits: 32 | 64, decimals: number, rules: Rules): Codec {
   return {
     check(value) {
       const ticks = within(ticksOf(value, decimals, rules.timestamp_unit), range, value)
-      // The server reads such a time in the column's own zone.
-      if (typeof value === 'string' && zoneless.test(value)) return value
+      // The server reads a time without a zone in the column's own.
+      if (typeof value === 'string' && plainTime.test(value)) return value
       return formatNanos(ticks * 10n ** BigInt(9 - decimals))
     },
     bytes: (text) => integer(ticksOf(text, decimals), bits, bits === 64),
@@ -125,7 +125,11 @@ function presentCodec(name: string, args: string[], rules: Rules): Codec | undef
   const [, unsigned, width] = /^(U?)Int(\d+)$/.exec(name) ?? []
   if (width) {
     return {
-      check: (value) => integerOf(value, Number(width), !unsigned),
+      check(value) {
+        const whole = integerOf(value, Number(width), !unsigned)
+        // JSON without a bigint is written much faster.
+        return Number.isSafeInteger(value) ? value : whole
+      },
       bytes: (value) => integer(value, Number(width), !unsigned),
     }
   }

@@ -205,4 +205,13 @@ describe.skipIf(!real && missingEngine('chdb'))('the ClickHouse sink', () => {
     await expect(open("a'`\\")).rejects.toThrow(/does not exist/)
     await expect(open(table, { password: 'wrong' })).rejects.toThrow(FatalError)
   })
+
+  test('a table that is emptied takes its records again', async () => {
+    const table = await created('text String, big Int64')
+    const sink = await open(table)
+    await sink.write(batchOf(rows(2)))
+    await sql(`TRUNCATE TABLE ${table}`)
+    await sink.write(batchOf(rows(2)))
+    expect(await read(table, 'n')).toHaveLength(2)
+  })
 })

@@ -23,10 +23,7 @@ const map: ColumnType = {
 
 const file = {
   path: text,
-  partitionValues: map,
-  size: long,
   dataChange: flag,
-  tags: map,
   deletionVector: struct({
     storageType: text,
     pathOrInlineDv: text,
@@ -38,8 +35,16 @@ const file = {
 
 const columns = fieldsOf({
   txn: struct({ appId: text, version: long, lastUpdated: long }),
-  add: struct({ ...file, modificationTime: long, stats: text }),
-  remove: struct({ ...file, deletionTimestamp: long, extendedFileMetadata: flag }),
+  add: struct({
+    ...file,
+    partitionValues: map,
+    size: long,
+    tags: map,
+    modificationTime: long,
+    stats: text,
+  }),
+  // A removal needs no partition values, and delta-rs cannot rewrite one that has a null among them.
+  remove: struct({ ...file, deletionTimestamp: long }),
   metaData: struct({
     id: text,
     name: text,

@@ -226,6 +226,14 @@ describe.skipIf(missing('minio') || missingPython('deltalake'))('the Delta sink'
     await python.call('zstd', `${log}/${checkpoints[1]}`)
     await (await open(uri)).write(batchOf(rows(23)))
     expect(await numbers(uri)).toEqual([...left, 22])
+
+    // Its next checkpoint is made from one that deltalake wrote.
+    await python.call('checkpoint', uri)
+    const later = await open(uri)
+    for (let n = 23; n < 33; n++) await later.write(batchOf([{ n, ok: true }], { from: n }))
+    for (const name of readdirSync(log))
+      if (Number.parseInt(name, 10) < 33) rmSync(`${log}/${name}`)
+    expect(await numbers(uri)).toEqual([...left, ...rows(11, 22).map(({ n }) => n)])
   })
 
   test('partitions that come during a commit share the next one', async () => {

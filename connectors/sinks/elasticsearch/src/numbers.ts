@@ -60,13 +60,14 @@ export class NumberGuard {
   /** Fields that the index chose not to map. */
   readonly #unmapped = new Set<string>()
   #mapsDoubles = false
+  #lastTurn: Promise<unknown> = Promise.resolve()
 
   constructor(client: HttpClient, path: string) {
     this.#client = client
     this.#path = path
   }
 
-  /** Sends the documents that fit. The one that brings a new field goes before those after it. */
+  /** Sends the documents that fit. One that brings a new field goes alone. */
   async write(items: readonly Encoded<Document>[], send: Send): Promise<Rejection[]> {
     const rejected: Rejection[] = []
     let ready: Encoded<Document>[] = []
@@ -76,18 +77,30 @@ export class NumberGuard {
     }
     await this.#load()
     for (const item of items) {
-      const { reason, fresh } = this.#inspect(item.value.fields)
-      if (reason) rejected.push({ offset: item.offset, reason })
-      else ready.push(item)
-      if (reason || fresh.size === 0 || this.#unmapped.size >= unmappedMax) continue
-      await this.#mapIds(fresh)
-      await flush()
-      await this.#load()
-      if (rejected.at(-1)?.offset === item.offset) continue
-      for (const path of fresh.keys()) if (!this.#types.has(path)) this.#unmapped.add(path)
+      const found = this.#inspect(item.value.fields)
+      if (found.reason) rejected.push({ offset: item.offset, reason: found.reason })
+      else if (found.fresh.size === 0 || this.#unmapped.size >= unmappedMax) ready.push(item)
+      else {
+        await flush()
+        // Of two partitions that bring a field at once, the second must see what type it got.
+        const turn = this.#lastTurn.then(() => this.#introduce(item, send))
+        this.#lastTurn = turn.catch(() => {})
+        rejected.push(...(await turn))
+      }
     }
     await flush()
     return rejected
+  }
+
+  async #introduce(item: Encoded<Document>, send: Send): Promise<Rejection[]> {
+    const { reason, fresh } = this.#inspect(item.value.fields)
+    if (reason) return [{ offset: item.offset, reason }]
+    await this.#mapIds(fresh)
+    const rejected = await send([item])
+    await this.#load()
+    if (rejected.length > 0) return rejected
+    for (const path of fresh.keys()) if (!this.#types.has(path)) this.#unmapped.add(path)
+    return []
   }
 
   #inspect(fields: JsonObject): { reason?: string; fresh: Map<string, string> } {

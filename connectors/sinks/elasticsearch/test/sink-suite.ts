@@ -146,4 +146,18 @@ export function describeSink(server) {
     await (await open('old')).write(batchOf(rows(1), { record: { legacy: true } }))
     expect(await hits('old')).toMatchObject([{ _id: 'orders.eu:0:0' }])
   })
+
+  test('of two partitions that bring a field at once, the second is held to its type', async () => {
+    await server.call('PUT', '/raced', {})
+    const sink = await open('raced')
+    const written = [10, 0.99].map((price, partition) =>
+      sink.write(batchOf([{ price }], { partition })),
+    )
+    const rejected = (await Promise.all(written)).flat()
+    await hits('raced')
+    const found = await server.call('POST', '/raced/_search', {
+      aggs: { all: { sum: { field: 'price' } } },
+    })
+    expect(Number(found.aggregations.all.value)).toBeCloseTo(rejected.length > 0 ? 10 : 10.99)
+  })
 }
