@@ -1,7 +1,6 @@
 import {
   base64,
   defineSink,
-  headersOf,
   type SinkRecord,
   setting,
   stringifyJson,
@@ -9,10 +8,9 @@ import {
   z,
 } from '@picomq/connector-sdk'
 
-function lineOf(record: SinkRecord): string {
-  const { offset, key, payload } = record
+function lineOf({ offset, key, payload }: SinkRecord): string {
   const shown = payload instanceof Uint8Array ? base64(payload) : payload
-  return `${stringifyJson({ offset, key: key && textOrBase64(key), headers: headersOf(record), payload: shown })}\n`
+  return `${stringifyJson({ offset, key: key && textOrBase64(key), payload: shown })}\n`
 }
 
 function print(text: string): Promise<void> {
@@ -25,7 +23,7 @@ export default defineSink({
   about: {
     summary:
       'Logs a line for each batch. With `print_payload` it also writes each record to standard ' +
-      'output as `{offset, key, headers, payload}`, with bytes in base64.',
+      'output as `{offset, key, payload}`, with bytes in base64.',
     delivery: 'At least once: a replay prints its lines again.',
     testedAgainst: 'Standard output.',
   },
