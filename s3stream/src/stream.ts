@@ -48,7 +48,11 @@ export class Stream {
 
   /** Whether the catalog holds all that was appended. */
   get flushed(): boolean {
-    return this.lastSlot < this.#machinery.flusher.watermark
+    return this.isFlushed(this.lastSlot)
+  }
+
+  isFlushed(slot: number): boolean {
+    return slot < this.#machinery.flusher.watermark
   }
 
   /** Gives the records their offsets, from `nextOffset`. They land unless the node is fenced first. */

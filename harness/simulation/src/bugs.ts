@@ -27,9 +27,7 @@ export const bugs: Record<string, readonly Edit[]> = {
       '(await tx.ranges.select({ objectId: id })).some((range) => range.originId === range.streamId)',
     ],
   ],
-  'forget-producers': [
-    ['server/dist/partitions/appender.js', /new Producers\(this\.#state\)/, 'new Producers({})'],
-  ],
+  'forget-producers': [['server/dist/partitions/partition.js', /row\.producers > 0/, 'false']],
 }
 
 let edits: readonly Edit[] = []

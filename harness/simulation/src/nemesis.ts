@@ -53,7 +53,7 @@ export async function runNemesis(
     },
     drain: ({ id, process, service }) => {
       const admin = service?.gateway(noAuth).authenticate(undefined, 'admin').admin
-      process.defer(() => admin?.setSlots(id, random.pick([0, 0, 1, 3])).catch(() => {}))
+      process.defer(() => admin?.setWeight(id, random.pick([0, 0, 1, 3])).catch(() => {}))
     },
   }
 

@@ -31,8 +31,8 @@ interface WireListing {
     content_type: string
     partitions: number
     closed: boolean
-    start_seq: number
-    next_seq: number
+    start_seq: number | null
+    next_seq: number | null
   }[]
   next: string | null
 }
@@ -86,8 +86,14 @@ export class Connection {
       contentType: item.content_type,
       partitions: item.partitions,
       closed: item.closed,
-      start: this.#dialect.positionOf(item.start_seq, topicTagOf(item.id)),
-      next: this.#dialect.positionOf(item.next_seq, topicTagOf(item.id)),
+      start:
+        item.start_seq === null
+          ? null
+          : this.#dialect.positionOf(item.start_seq, topicTagOf(item.id)),
+      next:
+        item.next_seq === null
+          ? null
+          : this.#dialect.positionOf(item.next_seq, topicTagOf(item.id)),
     }))
     return { items, next: page.next }
   }

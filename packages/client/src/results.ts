@@ -80,9 +80,9 @@ export interface ListedTopic {
   readonly contentType: string
   readonly partitions: number
   readonly closed: boolean
-  /** Of partition 0. */
-  readonly start: string
-  readonly next: string
+  /** `null` with several partitions, or while the stream's owner cannot be asked. */
+  readonly start: string | null
+  readonly next: string | null
 }
 
 export interface TopicPage {

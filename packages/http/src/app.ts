@@ -70,7 +70,13 @@ export class App {
         if (guard(request, response)) return
         exchange.session = authenticate(services.gateway, exchange)
         if (isForRecords(exchange)) await serveRecords(exchange, services)
-        else await route(this.#router, exchange, mounts.pico + exchange.path)
+        else
+          await route(
+            this.#router,
+            exchange,
+            mounts.pico + exchange.path,
+            routing === 'local' ? undefined : services.relay,
+          )
       } catch (error) {
         await answerFailure(exchange, error, { routing, relay: services.relay, logger })
       }

@@ -96,6 +96,7 @@ const groupErrors = {
   invalid_session_timeout: 'INVALID_SESSION_TIMEOUT',
   group_not_found: 'GROUP_ID_NOT_FOUND',
   non_empty_group: 'NON_EMPTY_GROUP',
+  members_only: 'UNKNOWN_MEMBER_ID',
   unknown_member: 'UNKNOWN_MEMBER_ID',
   member_id_required: 'MEMBER_ID_REQUIRED',
   fenced_instance: 'FENCED_INSTANCE_ID',

@@ -14,3 +14,12 @@ export async function runningIncarnations(tables: ReadTables): Promise<Incarnati
   ])
   return rows.flat().sort((a, b) => a.nodeId - b.nodeId || a.nodeEpoch - b.nodeEpoch)
 }
+
+/** For the properties that hold JSON. */
+export async function readProperty<Value>(
+  tables: ReadTables,
+  name: string,
+): Promise<Value | undefined> {
+  const row = await tables.properties.find({ name })
+  return row && JSON.parse(row.value)
+}

@@ -1,4 +1,5 @@
 import type { Range } from '@picomq/s3stream'
+import type { Producer, ProducerKey, StreamState } from './stream-state.js'
 
 // Every number is a whole number below 2^53. Arrays and records are stored as JSON.
 
@@ -42,11 +43,19 @@ export interface IncarnationRow {
   readonly nodeId: number
   readonly nodeEpoch: number
   readonly state: 'live' | 'fenced' | 'ended'
-  /** Its weight in placement. With 0 it gives up its streams. */
-  readonly slots: number
+  /** Its share in placement, which users know as `--slots`. With 0 it gives up its streams. */
+  readonly weight: number
   readonly httpAddress: string
   readonly kafkaAddress: string | null
   readonly heartbeat: number
+  /** The terms that others judge it by. The timeout is 0 if its database admits no other node. */
+  readonly heartbeatIntervalMs: number
+  readonly timeoutMs: number
+  /** Its clock at its start, its last heartbeat or its clean stop. */
+  readonly aliveAtMs: number
+  /** As of its last heartbeat, it could not write to the bucket or the WAL. */
+  readonly storeFailing: boolean
+  readonly authRequired: boolean
   readonly walId: string
   readonly walLocation: string
   /** Its first WAL slot that may hold unflushed entries. */
@@ -116,8 +125,9 @@ export interface StreamRow {
   readonly lastTimeMs: number
   /** The last read or write that its owner has reported. */
   readonly activeAtMs: number
-  /** Producers, closure and the like, as the entries' patches left them. */
-  readonly state: Readonly<Record<string, unknown>>
+  readonly state: StreamState
+  /** How many rows it has in `producers`. */
+  readonly producers: number
   /** Asks the owner to hand the stream to this node, or with -1 to nobody in particular. */
   readonly recallTo: number | null
   /** Small ranges added since its last compaction. */
@@ -127,8 +137,19 @@ export interface StreamRow {
   readonly compactAtMs: number | null
 }
 
-/** A stream without its state, which with many producers is a thousand times the rest. */
 export type StreamSummary = Omit<StreamRow, 'state'>
+
+/** One idempotent producer of a stream. Key: (`streamId`, `key`). Index: (`streamId`, `timeMs`). */
+export interface ProducerRow {
+  readonly streamId: number
+  readonly key: ProducerKey
+  /** The server time of its last append. */
+  readonly timeMs: number
+  /** The stream's epoch and its owner's slot, as of which `value` holds. */
+  readonly epoch: number
+  readonly slot: number
+  readonly value: Producer
+}
 
 /** Key: (`streamId`, `endOffset`). Index: (`objectId`, `originId`). */
 export interface RangeRow extends Range {
@@ -193,6 +214,7 @@ export interface Rows {
   incarnations: IncarnationRow
   topics: TopicRow
   streams: StreamRow
+  producers: ProducerRow
   ranges: RangeRow
   objects: ObjectRow
   tokens: TokenRow

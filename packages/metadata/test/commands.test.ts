@@ -55,6 +55,17 @@ describe('flushes', () => {
     expect(await db.row('streams')).toMatchObject({ absorbedSlot: 1, state: { seq: 'two' } })
   })
 
+  test('of two takeovers, the one that has walked further has the last word on a producer', async () => {
+    const { stream } = await db.create('t')
+    await db.run('fence', { by: 'b', writer: 'a' })
+    for (const lastSlot of [9, 5]) {
+      const patch = { 'p:one': [0, 0, 0, lastSlot, null] }
+      const flush = { streamId: stream.id, epoch: 1, firstSlot: 0, lastSlot, lastTimeMs: 0, patch }
+      await db.run('commitProducers', { by: 'b', writer: 'a', flush })
+    }
+    expect(await db.rows('producers')).toMatchObject([{ value: [0, 0, 0, 9, null] }])
+  })
+
   test('only a takeover that is under way commits for another writer', async () => {
     const { stream } = await db.create('t')
     const forOther = (slot) => refusal(db.flush(stream, slot, { closed: true }, { by: 'b' }))

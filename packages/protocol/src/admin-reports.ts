@@ -41,8 +41,10 @@ export interface StreamReport {
   readonly state: 'open' | 'closed' | 'unowned' | 'recovering'
   readonly epoch: number
   readonly startOffset: number
-  /** As of the last flush, if another node owns it. */
-  readonly endOffset: number
+  /** `null` if another node owns it, since only that one knows. */
+  readonly endOffset: number | null
+  /** The records below this are in data objects. */
+  readonly flushedOffset: number
   readonly contentType: string
   /** The node that it is moving to. */
   readonly pendingTransfer: number | null

@@ -3,7 +3,8 @@ import { hasCode, type Logger } from '@picomq/common'
 import { decodeText } from '@picomq/common/text'
 import { parseToken, type Token } from '@picomq/common/token'
 import { isLoopbackHost } from '@picomq/http'
-import { type Authenticator, noAuth, type Service, type Tokens } from '@picomq/server'
+import { noTokenMessage } from '@picomq/metadata'
+import type { Authenticator, Service, Tokens } from '@picomq/server'
 import { blame, SettingError, type Settings } from './settings/index.js'
 
 /** No message shows the text, which may be a secret with one wrong character. */
@@ -22,7 +23,7 @@ export function bootstrapTokenOf(settings: Settings): Token | undefined {
   })
 }
 
-/** Opens the token store, and gives the authenticator that `--auth` asks for. */
+/** Opens the token store, and stores the bootstrap token. */
 export async function startAuth(
   service: Service,
   {
@@ -32,7 +33,7 @@ export async function startAuth(
   }: { settings: Settings; bootstrap: Token | undefined; logger: Logger },
 ): Promise<{ tokens: Tokens; authenticator: Authenticator }> {
   const required = settings.auth === 'required'
-  const tokens = await service.openTokens()
+  const { tokens, authenticator } = await service.openTokens()
   if (bootstrap) {
     await tokens.bootstrap(bootstrap).catch((cause) => {
       if (hasCode(cause, 'gone')) {
@@ -47,16 +48,12 @@ export async function startAuth(
     })
     if (!required) logger.warn('the bootstrap token is stored, but --auth is off')
   }
-  if (!required) return { tokens, authenticator: noAuth }
+  if (!required) return { tokens, authenticator }
   const { listen, 'admin-listen': admin, 'kafka-listen': kafka } = settings
   const listeners = [listen, !settings['no-admin'] && admin, !settings['no-kafka'] && kafka]
   if (!settings['tls-key'] && listeners.some((each) => each && !isLoopbackHost(each.host))) {
     logger.warn('there is no TLS, so tokens travel in the clear unless a proxy in front adds it')
   }
-  if (!tokens.anyValid()) {
-    const advice =
-      'make a new one with pico auth generate root, and give it as --auth-bootstrap-token'
-    throw new Error(`--auth required would refuse everybody, since no token is stored; ${advice}`)
-  }
-  return { tokens, authenticator: tokens.authenticator }
+  if (!tokens.anyValid()) throw new Error(noTokenMessage)
+  return { tokens, authenticator }
 }

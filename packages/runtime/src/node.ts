@@ -1,4 +1,4 @@
-import { hostname } from 'node:os'
+import { hostname, uptime } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { type Logger, messageOf, sleep, systemClock } from '@picomq/common'
 import { bindHttp, type HttpListener } from '@picomq/http'
@@ -105,12 +105,23 @@ async function assemble(
       openWal: (storageId) =>
         openWal({ settings, backend, bucket, conditionalWrites, logger, own, open }, storageId),
       clock: systemClock,
+      uptimeMs: () => uptime() * 1000,
       logger,
       newId,
     },
     serviceOptionsOf(settings, {
       httpAddress: advertised(streams.url),
       kafkaAddress: kafka ? advertised(kafka.advertised) : null,
+      proposal: {
+        settings: {
+          auth: settings.auth,
+          kafka: kafka !== undefined,
+          protocol: settings.protocol,
+          schemaRegistry: schemaBucket?.location ?? null,
+        },
+        replace: settings['change-cluster-settings'],
+        bringsToken: bootstrapToken !== undefined,
+      },
     }),
   )
   own({ close: async () => service.halt() })
@@ -166,15 +177,16 @@ function advertised(address: string): string {
 
 function serviceOptionsOf(
   settings: Settings,
-  bound: Pick<ServiceOptions, 'httpAddress' | 'kafkaAddress'>,
+  bound: Pick<ServiceOptions, 'httpAddress' | 'kafkaAddress' | 'proposal'>,
 ): ServiceOptions {
   return {
     clusterName: settings['cluster-id'],
     nodeId: settings['node-id'],
     nodeEpoch: settings['node-epoch'] ?? null,
-    slots: settings.slots,
+    weight: settings.slots,
     httpAddress: settings['http-address'] ?? bound.httpAddress,
     kafkaAddress: bound.kafkaAddress,
+    proposal: bound.proposal,
     bucketId: settings.storage.id,
     heartbeatIntervalMs: settings['heartbeat-interval-sec'].ms,
     nodeTimeoutMs: settings['node-timeout-sec'].ms,

@@ -46,7 +46,7 @@ test('a change of settings that is committed is not reported as refused', async 
 test('a token whose commit got no reply may or may not be issued or revoked', async () => {
   const world = await createWorld()
   const backend = { ...world.database }
-  const tokens = await (await world.start({ backend })).service.openTokens()
+  const { tokens } = await (await world.start({ backend })).service.openTokens()
   backend.commit = (request) => world.database.commit(request).then(down)
   const unknown = { code: 'outcome_unknown' }
   const issuing = tokens.issue(fullGrant, 'web', fullGrant.scope)

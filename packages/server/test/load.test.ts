@@ -67,7 +67,7 @@ test('a flush of streams with many producers is spread over commits, the waterma
     node.send(name, { records: recordsOf(id), producer: { id, epoch: 0, seq: 0 } })
   await settled(Promise.all(names.flatMap((name) => times(320, (at) => send(name, `p${at}`)))))
   await node.flush()
-  expect(watermarks.map(Boolean)).toEqual([false, true])
+  expect(watermarks.map(Boolean)).toEqual([...times(5, () => false), true])
 
   await node.stop()
   const next = await world.start()

@@ -112,7 +112,8 @@ test('a takeover restarts the idle clock, and a clean stop does not', async () =
   expect(await settled(second.session.topic('/t'))).toMatchObject({ name: '/t' })
   await second.stop()
   const third = await world.start()
-  await pass(7000)
+  // Clients are given five seconds to come back.
+  await pass(5000 + 7000)
   await expect(settled(third.session.topic('/t'))).rejects.toMatchObject({ code: 'not_found' })
 })
 

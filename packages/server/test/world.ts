@@ -103,7 +103,7 @@ export async function createWorld({ exclusive = true } = {}) {
         clusterName: 'test',
         nodeId: 1,
         nodeEpoch: null,
-        slots: 1,
+        weight: 1,
         httpAddress: `http://node-${options.nodeId ?? 1}`,
         kafkaAddress: null,
         bucketId: 0,

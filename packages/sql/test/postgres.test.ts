@@ -44,11 +44,20 @@ describe.skipIf(missing('postgres')).concurrent('metadata in Postgres', () => {
     const heard = { node: 0, other: 0 }
     node.listen(() => heard.node++)
     other.listen(() => heard.other++)
-    const run = { id: 'a', nodeId: 1, slots: 1, httpAddress: '', walId: '', walLocation: '' }
+    const run = {
+      id: 'a',
+      nodeId: 1,
+      weight: 1,
+      heartbeatIntervalMs: 1000,
+      timeoutMs: 5000,
+      httpAddress: '',
+      walId: '',
+      walLocation: '',
+    }
     await call(node, 'register', { ...run, kafkaAddress: null, nodeEpoch: null, replaces: null })
     const changeUntilHeard = () =>
       eventually(async () => {
-        await call(node, 'setSlots', { nodeId: 1, slots: 2 })
+        await call(node, 'setWeight', { nodeId: 1, weight: 2 })
         return heard.other > 0
       })
     await changeUntilHeard()
@@ -88,7 +97,13 @@ describe.skipIf(missing('postgres')).concurrent('metadata in Postgres', () => {
       mostInOneTurn = Math.max(mostInOneTurn, encoded)
       return 1
     }
-    const flush = { epoch: 1, firstSlot: 0, lastSlot: 0, lastTimeMs: 0, patch: { a: { toJSON } } }
+    const flush = {
+      epoch: 1,
+      firstSlot: 0,
+      lastSlot: 0,
+      lastTimeMs: 0,
+      patch: { 'p:a': [0, 0, { toJSON }] },
+    }
     const args = { by: 'x', writer: 'x', streams: ids.map((streamId) => ({ streamId, ...flush })) }
     const { outcomes } = await runCommands(database, {
       calls: [{ name: 'commitFlush', args }],

@@ -35,12 +35,15 @@ export async function startRelay(nodeUrl, intercept) {
     const { method, url, headers } = incoming
     const body = await buffer(incoming).catch(() => undefined)
     if (!body) return
-    const forward = async () => {
-      const [reply] = await once(request(nodeUrl + url, { method, headers }).end(body), 'response')
+    const forward = async (changes = {}) => {
+      const [reply] = await once(
+        request(nodeUrl + url, { method, headers: { ...headers, ...changes } }).end(body),
+        'response',
+      )
       return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) }
     }
-    const pass = async () => {
-      const reply = await forward()
+    const pass = async (changes = {}) => {
+      const reply = await forward(changes)
       outgoing.writeHead(reply.status, reply.headers).end(reply.body)
     }
     const seq = Number(headers['pico-producer-seq'] ?? headers['producer-seq'] ?? Number.NaN)

@@ -15,16 +15,10 @@ afterAll(() => node?.kill())
 const json = { contentType: 'application/json' }
 const retry = { delayMinMs: 1, delayMaxMs: 10 }
 
-/** Makes the stream forget every producer that it knows, by giving it 1024 newer ones. */
-async function crowdOut(name) {
-  const stream = connect('pico', node.url, { http2: true }).stream(name)
-  const stamps = numbers(1024).map((id) => ({ id: `crowd-${id}`, epoch: 0, seq: 0 }))
-  await Promise.all(stamps.map((stamp) => stream.appendAs('"crowd"', stamp)))
-}
-
-const ownBodies = async (stream) => (await bodiesOf(stream)).filter((body) => body !== '"crowd"')
-
 describe.each(['pico', 'ds'])('%s', (protocol) => {
+  /** A stream forgets a producer only after a day, so a relay changes the producer's id instead. */
+  const asNewProducer = { [protocol === 'ds' ? 'producer-id' : 'pico-producer-id']: 'another' }
+
   async function newTopic() {
     const stream = connect(protocol, node.url).stream(newName())
     await stream.create(json)
@@ -109,18 +103,24 @@ describe.each(['pico', 'ds'])('%s', (protocol) => {
 
   test('a producer that was forgotten starts over', async () => {
     const stream = await newTopic()
-    const producer = stream.producer('p', { batchRecordsMax: 1 })
+    let forgotten = false
+    const url = await startRelay(node.url, (exchange) =>
+      exchange.pass(forgotten ? asNewProducer : {}),
+    )
+    const producer = through(url, stream).producer('p', { batchRecordsMax: 1 })
     await producer.sendDurable('0')
-    await crowdOut(stream.name)
+    forgotten = true
     await Promise.all(numbers(5, 1).map((body) => producer.sendDurable(body)))
-    expect(await ownBodies(stream)).toEqual(numbers(6))
+    expect(await bodiesOf(stream)).toEqual(numbers(6))
   })
 
   test('a record whose fate was forgotten is reported, and never sent again', async () => {
     const stream = await newTopic()
-    const url = await relayWithFault(node.url, 1, async ({ forward, drop }) => {
+    let forgotten = false
+    const url = await startRelay(node.url, async ({ seq, pass, forward, drop }) => {
+      if (forgotten || seq !== 1) return pass(forgotten || seq > 1 ? asNewProducer : {})
       await forward()
-      await crowdOut(stream.name)
+      forgotten = true
       drop()
     })
     const producer = through(url, stream).producer('p', { batchRecordsMax: 1 })
@@ -129,7 +129,7 @@ describe.each(['pico', 'ds'])('%s', (protocol) => {
       ['sequence_gap', true],
       ['sequence_gap', false],
     ])
-    expect(await ownBodies(stream)).toEqual(['0'])
+    expect(await bodiesOf(stream)).toEqual(['0'])
   })
 
   test('nothing reaches a topic that was created again', async () => {

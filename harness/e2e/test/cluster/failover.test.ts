@@ -101,6 +101,29 @@ describe.skipIf(missing('postgres') || missing('minio'))('failover', { timeout: 
     ])
   })
 
+  test('the streams of a node that alone has lost the bucket move to the other', async () => {
+    const { nodes } = await start({ relays: true })
+    const producer = keepProducing(streamOf(nodes))
+    await producer.progress()
+    nodes[0].storeRelay.cut()
+    await eventually(async () => (await ownerOf(nodes[1], '/t')) === 2, { timeoutMs: 90_000 })
+    await producer.progress()
+    const sent = await producer.finish()
+    expect(await bodies(nodes[1], '/t?count=100000')).toEqual(sent)
+  })
+
+  test('a node that alone has lost Postgres is not ready', async () => {
+    const { nodes } = await start({ relays: true })
+    nodes[0].postgresRelay.cut()
+    const ready = ({ adminUrl }) =>
+      fetch(`${adminUrl}/ready`).then(
+        ({ ok }) => ok,
+        () => false,
+      )
+    await eventually(async () => !(await ready(nodes[0])))
+    expect(await ready(nodes[1])).toBe(true)
+  })
+
   test('a Postgres outage fences nobody, and an open stream goes on', async () => {
     const { nodes } = await start({ args: [...quickTakeover, '--wal-upload-interval-ms=1000'] })
     const producer = keepProducing(streamOf(nodes))

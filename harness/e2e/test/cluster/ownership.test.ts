@@ -50,6 +50,30 @@ describe.skipIf(missing('postgres'))('two nodes', () => {
     ])
   })
 
+  test('pass no old or partial end off as the current one', async () => {
+    await createOn(two, '/ends/far')
+    await post(two, '/ends/far', 'not flushed')
+    await spread('/ends/spread')
+    for (const node of cluster.nodes) {
+      const { items } = await (await fetch(`${node.url}/?prefix=/ends/`)).json()
+      expect(items).toMatchObject([
+        { name: '/ends/far', start_seq: 0, next_seq: 1 },
+        { name: '/ends/spread', start_seq: null, next_seq: null },
+      ])
+    }
+    expect(await admin(one, '/streams/ends/far')).toMatchObject({
+      endOffset: null,
+      flushedOffset: 0,
+    })
+    expect(await admin(two, '/streams/ends/far')).toMatchObject({ endOffset: 1, flushedOffset: 0 })
+
+    process.kill(two.program.pid, 'SIGSTOP')
+    const page = await fetch(`${one.url}/?prefix=/ends/far`).finally(() =>
+      process.kill(two.program.pid, 'SIGCONT'),
+    )
+    expect((await page.json()).items).toMatchObject([{ next_seq: null }])
+  })
+
   test('hand a stream back and forth under a producer, and store each record once', async () => {
     await createOn(one, '/moved')
     const producer = keepProducing(connect('pico', one.url).stream('/moved'))

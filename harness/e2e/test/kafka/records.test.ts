@@ -149,8 +149,8 @@ describe('Produce', () => {
         : Object.keys(errorCodes).find((n) => errorCodes[n] === errorCode)
     }
     const gap = 'OUT_OF_ORDER_SEQUENCE_NUMBER'
-    expect(await Promise.all([send(0, 2), send(0, 0), send(0, 2), send(0, 0), send(0, 6)])).toEqual(
-      [gap, 0, 2, 0, gap],
+    expect(await Promise.all([send(0, 0), send(0, 4), send(0, 2), send(0, 0), send(0, 6)])).toEqual(
+      [0, gap, 2, 0, gap],
     )
 
     await used.node.kill()

@@ -176,7 +176,7 @@ export class Cluster {
       clusterName: 'simulated',
       nodeId: id,
       nodeEpoch: null,
-      slots: 1,
+      weight: 1,
       httpAddress: `http://node-${id}`,
       kafkaAddress: null,
       bucketId: 0,
@@ -186,6 +186,7 @@ export class Cluster {
       allowMetadataRollback: false,
       acceptLoss: false,
       streamIdleMs: random.pick([0, 60_000]),
+      producersCached: engine.tailCacheBytes === 0 ? 0 : 1024,
       engine,
     }
   }

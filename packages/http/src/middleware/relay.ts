@@ -1,5 +1,6 @@
 import * as http from 'node:http'
 import * as https from 'node:https'
+import { json } from 'node:stream/consumers'
 import { messageOf, type NodeAddress, PicoError } from '@picomq/common'
 import type { Gateway } from '@picomq/server'
 import type { Exchange, ResponseHeaders } from '../exchange/exchange.js'
@@ -18,6 +19,7 @@ const localHeader =
   /^(:|connection$|keep-alive$|proxy-|te$|trailer$|transfer-encoding$|upgrade$|http2-settings$|host$|expect$|origin$|content-encoding$|sec-fetch-|access-control-)/
 
 const watchIntervalMs = 500
+const askTimeoutMs = 2000
 const connectTimeoutMs = 5000
 // Idle connections are closed well before the owner would, so no request meets one that is closing.
 const agentOptions = { keepAlive: true, timeout: 30_000 }
@@ -67,6 +69,19 @@ export class Relay {
       watch.stop()
       exchange.response.off('close', abandon)
     }
+  }
+
+  /** Another node's JSON answer to the same `GET`, or `undefined` if it gives none soon. */
+  async ask(exchange: Exchange, node: NodeAddress): Promise<unknown> {
+    const upstream = this.#request(exchange, node, { method: 'GET', bodyBytes: 0 })
+    const timer = setTimeout(() => upstream.destroy(), askTimeoutMs)
+    upstream.removeHeader('accept-encoding')
+    return new Promise<http.IncomingMessage>((resolve, reject) =>
+      upstream.on('response', resolve).on('error', reject).end(),
+    )
+      .then(json)
+      .catch(() => undefined)
+      .finally(() => clearTimeout(timer))
   }
 
   #request(

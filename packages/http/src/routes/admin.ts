@@ -41,7 +41,8 @@ const stream = z.object({
   state: z.enum(['open', 'closed', 'unowned', 'recovering']),
   epoch: whole,
   startOffset: whole,
-  endOffset: whole.describe('As of the last flush, if another node owns it.'),
+  endOffset: whole.nullable().describe('`null` if another node owns it: only that one knows.'),
+  flushedOffset: whole.describe('The records below this are in data objects.'),
   contentType: z.string(),
   pendingTransfer: whole.nullable().describe('The node that it is moving to.'),
 })
@@ -82,7 +83,7 @@ export function clusterOperations(node: () => ServedNode): Operation[] {
       authorize: ({ session }) => session.require('update_node_slots'),
       async serve({ session, params, body: { slots } }) {
         const nodeId = wholeNumber("the node's id", params.node, { max: countMax })
-        await session.admin.setSlots(nodeId, slots)
+        await session.admin.setWeight(nodeId, slots)
         return { nodeId, slots }
       },
     }),

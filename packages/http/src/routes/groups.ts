@@ -15,6 +15,7 @@ const groupErrors = {
   group_not_found: [404, 'not_found'],
   unknown_member: [404, 'unknown_member'],
   member_id_required: [404, 'unknown_member'],
+  members_only: [409, 'conflict'],
   non_empty_group: [409, 'conflict'],
   illegal_generation: [409, 'illegal_generation'],
   rebalance_in_progress: [409, 'rebalance_in_progress'],

@@ -1,13 +1,15 @@
 // How a JSON operation is declared. Its route, its checks and its OpenAPI entry all come from this.
+
 import type { Session } from '@picomq/server'
 import type { Context } from 'hono'
 import type { ParamKeys } from 'hono/types'
 import type { z } from 'zod'
 import type { Exchange } from '../exchange/exchange.js'
+import type { Relay } from '../middleware/relay.js'
 
 export interface RouteEnv {
   /** `path` is the request's own, since a URL parser would resolve `..` instead of refusing it. */
-  Bindings: { exchange: Exchange; path: string }
+  Bindings: { exchange: Exchange; path: string; relay?: Relay | undefined }
 }
 
 export type RouteContext = Context<RouteEnv>

@@ -1,12 +1,11 @@
 import { PicoError } from '@picomq/common'
-import { withSlash } from '@picomq/protocol'
 import type { Session, Topic } from '@picomq/server'
 import { z } from 'zod'
 import { kafkaNameFor } from '../records/topics.js'
-import { pageSize, startAfter, whole } from './input.js'
+import { whole } from './input.js'
 import { operation, type Section } from './operation.js'
+import { listTopics } from './topic-list.js'
 
-const pageMax = 1000
 const example = 'an object such as {"retentionMs": 86400000}'
 
 const config = z.strictObject(
@@ -26,54 +25,6 @@ function configOf(session: Session, topic: Topic): z.infer<typeof config> {
   const kafkaTopic = kafkaNameFor(session, topic.name) ?? null
   return { partitions, retentionMs, retentionBytes, schema, schemaValidate, kafkaTopic }
 }
-
-const list = operation({
-  route: 'GET /',
-  id: 'listTopics',
-  summary: 'List topics by name',
-  metric: 'list',
-  query: z.object({
-    prefix: z.string().optional().describe('The start of their names.'),
-    limit: pageSize(100),
-    start_after: startAfter,
-    cursor: z.string().optional().describe('Another name for `start_after`.'),
-  }),
-  answer: z.object({
-    items: z.array(
-      z.object({
-        name: z.string(),
-        id: z.string(),
-        content_type: z.string(),
-        partitions: whole,
-        closed: z.boolean(),
-        start_seq: whole,
-        next_seq: whole,
-      }),
-    ),
-    next: z.string().nullable(),
-  }),
-  async serve({ session, query }) {
-    if (query.cursor && query.start_after) {
-      throw new PicoError('bad_request', 'give ?start_after= or ?cursor=, not both')
-    }
-    const after = query.start_after || query.cursor
-    const { topics, next } = await session.list({
-      prefix: query.prefix ? withSlash(query.prefix) : undefined,
-      startAfter: after ? withSlash(after) : undefined,
-      limit: Math.min(query.limit, pageMax),
-    })
-    const items = topics.map((topic) => ({
-      name: topic.name,
-      id: topic.id,
-      content_type: topic.contentType,
-      partitions: topic.partitions,
-      closed: topic.closed,
-      start_seq: topic.startOffset,
-      next_seq: topic.endOffset,
-    }))
-    return { items, next }
-  },
-})
 
 const getSettings = operation({
   route: 'GET /_streams/:topic{.+}',
@@ -105,5 +56,5 @@ const changeSettings = operation({
 export const topics: Section = {
   tag: 'Topics',
   base: '/_pico',
-  operations: [list, getSettings, changeSettings],
+  operations: [listTopics, getSettings, changeSettings],
 }

@@ -1,9 +1,11 @@
 import { PicoError } from '@picomq/common'
 import type { StreamFlush } from '@picomq/s3stream'
 import { rangeBytes, rowOf, smallRangeBytes, smallRangesMax } from '../ranges.js'
-import type { StreamRow, TopicRow } from '../rows.js'
+import type { IncarnationRow, StreamRow, TopicRow } from '../rows.js'
+import { splitPatch } from '../stream-state.js'
 import type { Transaction } from '../transaction.js'
 import { closeObject, Drops, type ObjectSize } from './objects.js'
+import { storeProducers } from './producers.js'
 import { type Caller, requireLive } from './rules.js'
 import { makeLive } from './topics.js'
 import { waveSize } from './waves.js'
@@ -19,30 +21,24 @@ export interface FlushChunk extends Caller {
   }
 }
 
-/** A stream's state is rewritten whole, so with many producers it is most of the work. */
-const stateKeysMax = 10_000
-/** Waves stay small until the states have turned out to have few keys, on average. */
-const smallWaveSize = 8
-const fewKeys = 100
+/** A command takes no more streams once their patches have had this many keys. */
+const patchKeysMax = 2000
 
 /** Gives how many of the streams it got through. If not all, `finish` has been left out too. */
 export async function commitFlush(tx: Transaction, chunk: FlushChunk): Promise<number> {
   const { by, writer, objectId, finish } = chunk
-  const self = await requireLive(tx, by)
-  // Once a writer has ended its slots are deleted, so a late walker may have seen only some.
-  if (writer !== by && (await tx.incarnations.find({ id: writer }))?.state !== 'fenced') {
-    throw new PicoError('conflict', `the takeover of ${writer} is already over`)
-  }
+  const self = await requireWriter(tx, chunk)
   const reserved =
     objectId !== undefined && (await tx.objects.find({ id: objectId }))?.reservedBy === by
 
   const drops = new Drops()
   let done = 0
-  for (let stateKeys = 0; done < chunk.streams.length && stateKeys < stateKeysMax; ) {
-    const size = stateKeys < done * fewKeys ? waveSize : smallWaveSize
-    const wave = chunk.streams.slice(done, done + size)
-    stateKeys += await absorbWave(tx, wave, { writer, reserved, drops })
-    done += wave.length
+  for (let keys = 0; done < chunk.streams.length && keys < patchKeysMax; done++) {
+    keys += Object.keys(chunk.streams[done]?.patch ?? {}).length
+  }
+  for (let from = 0; from < done; from += waveSize) {
+    const wave = chunk.streams.slice(from, Math.min(from + waveSize, done))
+    await absorbWave(tx, wave, { writer, reserved, drops })
   }
   if (reserved) await drops.save(tx)
   if (!finish || done < chunk.streams.length) return done
@@ -54,12 +50,36 @@ export async function commitFlush(tx: Transaction, chunk: FlushChunk): Promise<n
   return done
 }
 
-/** Gives the number of state keys that it rewrote. */
+/**
+ * Stores some producers ahead of their flush, which has too many for one command. They describe
+ * durable slots, and nobody opens the stream on its rows until those slots are committed too.
+ */
+export async function commitProducers(
+  tx: Transaction,
+  args: Caller & { writer: string; flush: StreamFlush },
+): Promise<void> {
+  await requireWriter(tx, args)
+  const target = await targetOf(tx, args.flush)
+  if (target && isDue(target, args.writer)) await applyPatch(tx, target)
+}
+
+async function requireWriter(
+  tx: Transaction,
+  { by, writer }: Caller & { writer: string },
+): Promise<IncarnationRow> {
+  const self = await requireLive(tx, by)
+  // Once a writer has ended its slots are deleted, so a late walker may have seen only some.
+  if (writer !== by && (await tx.incarnations.find({ id: writer }))?.state !== 'fenced') {
+    throw new PicoError('conflict', `the takeover of ${writer} is already over`)
+  }
+  return self
+}
+
 async function absorbWave(
   tx: Transaction,
   wave: readonly StreamFlush[],
   { writer, reserved, drops }: { writer: string; reserved: boolean; drops: Drops },
-): Promise<number> {
+): Promise<void> {
   const targets = await Promise.all(wave.map((flush) => targetOf(tx, flush)))
   const due: Target[] = []
   for (const [index, { range }] of wave.entries()) {
@@ -70,11 +90,11 @@ async function absorbWave(
       due.push(target)
     } else if (range) drops.add(range.objectId, rangeBytes(range))
   }
-  const [counts] = await Promise.all([
-    Promise.all(due.filter(({ flush }) => flush.patch).map(({ flush }) => applyPatch(tx, flush))),
-    Promise.all(due.flatMap((target) => absorb(tx, target))),
+  const patched = due.filter(({ flush }) => flush.patch)
+  await Promise.all([
+    ...patched.map((target) => applyPatch(tx, target)),
+    ...due.flatMap((target) => absorb(tx, target)),
   ])
-  return counts.reduce((sum, count) => sum + count, 0)
 }
 
 const streamColumns = [
@@ -87,6 +107,7 @@ const streamColumns = [
   'bytes',
   'smallRanges',
   'retainAtMs',
+  'producers',
 ] as const
 const topicColumns = ['state', 'retentionMs', 'retentionBytes'] as const
 
@@ -154,16 +175,17 @@ function retentionDue(
 ): number | null {
   if (retentionBytes !== null && bytes > retentionBytes)
     return Math.min(retainAtMs ?? tx.nowMs, tx.nowMs)
-  return retainAtMs ?? (retentionMs === null ? null : flush.firstTimeMs + retentionMs)
+  return (
+    retainAtMs ??
+    (retentionMs === null ? null : Math.min(flush.firstTimeMs, tx.nowMs) + retentionMs)
+  )
 }
 
-/** Gives how many keys the stream's state holds, all of which had to be read and written. */
-async function applyPatch(tx: Transaction, { streamId: id, patch }: StreamFlush): Promise<number> {
-  const state: Record<string, unknown> = (await tx.streams.pick({ id }, ['state']))?.state ?? {}
-  for (const key in patch) {
-    if (patch[key] === null) delete state[key]
-    else state[key] = patch[key]
-  }
-  await tx.streams.update({ id }, { state })
-  return Object.keys(state).length
+async function applyPatch(tx: Transaction, { flush, row }: Target): Promise<void> {
+  const { streamId: id } = flush
+  const { state, producers: changed } = splitPatch(flush.patch)
+  await storeProducers(tx, flush, { changed, count: row.producers })
+  if (!state) return
+  const stored = await tx.streams.pick({ id }, ['state'])
+  await tx.streams.update({ id }, { state: { ...stored?.state, ...state } })
 }

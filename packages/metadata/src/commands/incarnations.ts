@@ -4,16 +4,27 @@ import type { ReadTables } from '../database.js'
 import { runningIncarnations } from '../queries.js'
 import type { IncarnationRow } from '../rows.js'
 import type { Transaction } from '../transaction.js'
+import { agreeOnSettings, type Proposal } from './cluster-settings.js'
 import { closeReservation } from './objects.js'
+import { noteOutage } from './outages.js'
 import { type Caller, requireLive, toAnyone } from './rules.js'
 import { inWaves } from './waves.js'
 
 export interface Registration
   extends Pick<
     IncarnationRow,
-    'id' | 'nodeId' | 'slots' | 'httpAddress' | 'kafkaAddress' | 'walId' | 'walLocation'
+    | 'id'
+    | 'nodeId'
+    | 'weight'
+    | 'httpAddress'
+    | 'kafkaAddress'
+    | 'walId'
+    | 'walLocation'
+    | 'heartbeatIntervalMs'
+    | 'timeoutMs'
   > {
   readonly nodeEpoch: number | null
+  readonly proposal?: Proposal
   /** The earlier run of this node id, whose heartbeat the caller has seen stand still. */
   readonly replaces: SilentRun | null
   /** Runs on a WAL that is lost, as the operator has accepted. */
@@ -24,7 +35,7 @@ type SilentRun = Pick<IncarnationRow, 'id' | 'heartbeat'>
 
 /** Starts an incarnation, and fences the earlier run of its node id. */
 export async function register(tx: Transaction, args: Registration): Promise<IncarnationRow> {
-  const { replaces, abandons = [], ...fields } = args
+  const { replaces, abandons = [], proposal, ...fields } = args
   const repeated = await tx.incarnations.find({ id: args.id })
   if (repeated) return repeated
 
@@ -52,6 +63,9 @@ export async function register(tx: Transaction, args: Registration): Promise<Inc
     )
   }
 
+  const others = running.filter((row) => row.state === 'live' && row.nodeId !== args.nodeId)
+  if (proposal) await agreeOnSettings(tx, proposal, others)
+  await noteOutage(tx, others)
   for (const { id } of earlier ? [earlier, ...abandoned] : abandoned) {
     await tx.incarnations.update({ id }, { state: 'fenced' })
   }
@@ -63,6 +77,9 @@ export async function register(tx: Transaction, args: Registration): Promise<Inc
     nodeEpoch,
     state: 'live',
     heartbeat: 0,
+    aliveAtMs: tx.nowMs,
+    storeFailing: false,
+    authRequired: proposal?.settings.auth === 'required',
     watermark: 0,
     acknowledgedSlots: 0,
     sealSlot: null,
@@ -90,19 +107,26 @@ function requireSameWal(
 /** Gives the running incarnations, so that watching them never waits behind other queries. */
 export async function heartbeat(
   tx: Transaction,
-  { by, acknowledgedSlots }: Caller & { acknowledgedSlots: number },
+  {
+    by,
+    acknowledgedSlots,
+    storeFailing,
+  }: Caller & { acknowledgedSlots: number; storeFailing: boolean },
 ): Promise<IncarnationRow[]> {
   const self = await requireLive(tx, by)
-  await tx.incarnations.update({ id: by }, { heartbeat: self.heartbeat + 1, acknowledgedSlots })
+  await tx.incarnations.update(
+    { id: by },
+    { heartbeat: self.heartbeat + 1, acknowledgedSlots, storeFailing, aliveAtMs: tx.nowMs },
+  )
   return runningIncarnations(tx)
 }
 
-export async function setSlots(
+export async function setWeight(
   tx: Transaction,
-  { nodeId, slots }: { nodeId: number; slots: number },
+  { nodeId, weight }: { nodeId: number; weight: number },
 ): Promise<void> {
   const { id } = await liveIncarnationOf(tx, nodeId)
-  await tx.incarnations.update({ id }, { slots })
+  await tx.incarnations.update({ id }, { weight })
   tx.announce({ kind: 'nodes' })
 }
 
@@ -149,6 +173,7 @@ export async function endCleanly(tx: Transaction, { by }: Caller): Promise<void>
   const row = await tx.incarnations.find({ id: by })
   if (row?.state === 'ended' && row.sealSlot === null) return
   await requireLive(tx, by)
+  await tx.incarnations.update({ id: by }, { aliveAtMs: tx.nowMs })
   await end(tx, by, { sealSlot: null, takenOverAtMs: null })
 }
 

@@ -72,7 +72,7 @@ export async function requestTransfer(
   { topicId, partition, toNode }: { topicId: string; partition: number; toNode: number },
 ): Promise<void> {
   const target = await liveIncarnationOf(tx, toNode)
-  if (target.slots === 0)
+  if (target.weight === 0)
     throw new PicoError('conflict', `node ${toNode} has 0 slots, so it takes no streams`)
   const stream = await tx.streams.find({ topicId, partition })
   if (!stream || (await tx.topics.find({ id: topicId }))?.state !== 'live') {

@@ -1,5 +1,6 @@
 import type { TopicRow } from '../rows.js'
 import type { Transaction } from '../transaction.js'
+import { idleSinceMs, type Outage } from './outages.js'
 import { recallTopic } from './ownership.js'
 import { type Caller, countTopic, holds, lastActiveMs, ownersOf, requireLive } from './rules.js'
 import { inWaves } from './waves.js'
@@ -69,7 +70,7 @@ async function bury(tx: Transaction, topic: TopicRow): Promise<void> {
  */
 export async function expireIfIdle(
   tx: Transaction,
-  { topicId }: { topicId: string },
+  { topicId, outages = [] }: { topicId: string; outages?: readonly Outage[] },
 ): Promise<boolean> {
   const topic = await tx.topics.find({ id: topicId })
   if (topic?.state !== 'live') return true
@@ -81,8 +82,9 @@ export async function expireIfIdle(
     (latest, stream) => Math.max(latest, lastActiveMs(stream, ownerOf(stream))),
     0,
   )
-  if (activeAtMs + topic.ttlMs > tx.nowMs) {
-    await tx.topics.update({ id: topicId }, { dueAtMs: activeAtMs + topic.ttlMs })
+  const dueAtMs = (await idleSinceMs(tx, activeAtMs, outages)) + topic.ttlMs
+  if (dueAtMs > tx.nowMs) {
+    await tx.topics.update({ id: topicId }, { dueAtMs })
     return false
   }
   if (streams.some((stream) => holds(ownerOf(stream)))) return false

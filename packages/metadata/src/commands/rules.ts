@@ -59,3 +59,8 @@ export async function changeOwner(
 export async function countTopic(tx: Transaction, topic: TopicRow, amount: number): Promise<void> {
   if (!topic.name.startsWith('/_')) await tx.add('topics', amount)
 }
+
+export async function setProperty(tx: Transaction, name: string, value: unknown): Promise<void> {
+  await tx.properties.delete({ name })
+  await tx.properties.insert({ name, value: JSON.stringify(value) })
+}

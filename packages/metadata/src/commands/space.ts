@@ -4,6 +4,7 @@ import { clipStart, rangeBytes, rowOf } from '../ranges.js'
 import type { RangeRow, StreamRow, StreamSummary } from '../rows.js'
 import type { Transaction } from '../transaction.js'
 import { Drops } from './objects.js'
+import { dropProducers } from './producers.js'
 import { type Caller, requireLive } from './rules.js'
 
 const reclaimedStreamsMax = 200
@@ -82,7 +83,8 @@ async function reclaim(
   const last = below.at(-1)
   if (last) await tx.ranges.delete({ streamId, endOffset: { lte: last.endOffset } })
 
-  const done = below.length < limit
+  const done =
+    below.length < limit && (topicId !== null || (await dropProducers(tx, stream, limit)))
   if (done && topicId === null) return tx.streams.delete({ id: streamId })
   const [first] = done
     ? await tx.ranges.select({ streamId }, { orderBy: ['endOffset'], limit: 1 })

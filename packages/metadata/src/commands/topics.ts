@@ -108,6 +108,7 @@ async function blankStreams(
     lastTimeMs: 0,
     activeAtMs: tx.nowMs,
     state: {},
+    producers: 0,
     recallTo: null,
     smallRanges: 0,
     reclaimAtMs: null,
@@ -124,7 +125,7 @@ async function assign(
 ): Promise<void> {
   if (nodeIds === undefined) return
   const able = (await runningIncarnations(tx)).filter(
-    ({ state, slots }) => state === 'live' && slots > 0,
+    ({ state, weight }) => state === 'live' && weight > 0,
   )
   await inWaves(streams, (stream, index) => {
     const owner = able.find(({ nodeId }) => nodeId === nodeIds[index])

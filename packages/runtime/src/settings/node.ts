@@ -1,4 +1,4 @@
-import { duration, type Form, oneOf, optional, whole, withDefault } from './setting.js'
+import { duration, type Form, oneOf, optional, toggle, whole, withDefault } from './setting.js'
 
 const clusterName: Form<string> = {
   hint: 'NAME',
@@ -18,6 +18,9 @@ export const nodeSettings = {
     clusterName,
     'picomq',
     'The name of the cluster, which its database remembers',
+  ),
+  'change-cluster-settings': toggle(
+    "Make this node's --auth, --protocol, --schema-registry and use of Kafka those of the cluster",
   ),
   slots: withDefault(whole({ max: 10_000 }), '1', "This node's weight when streams are placed"),
   'node-epoch': optional(

@@ -1,24 +1,22 @@
 import type { Grant } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
-import { holds, type Metadata, ownersOf, readCounter, toAnyone } from '@picomq/metadata'
+import { type Metadata, readCounter, toAnyone } from '@picomq/metadata'
 import type { ClusterReport, NodeReport, StreamReport } from '@picomq/protocol'
 import type { Admin } from '../api/admin.js'
 import { recalledStreams } from '../cluster/recalls.js'
 import type { ClusterView } from '../cluster/view.js'
-import type { OpenPartitions } from '../partitions/open-partitions.js'
 import { noSuchTopic, requirePartition } from '../topics/lookup.js'
 import type { Topics } from '../topics/topics.js'
 import { repeatable } from '../util/outcomes.js'
 import { authorize } from './names.js'
 
-const slotsMax = 10_000
+const weightMax = 10_000
 const transfersShown = 100
 
 export interface AdminHost {
   readonly metadata: Metadata
   readonly cluster: ClusterView
   readonly topics: Topics
-  readonly open: OpenPartitions
   readonly clusterName: string
   readonly storageId: string
 }
@@ -70,7 +68,7 @@ export class AdminSession implements Admin {
           nodeId: node.id,
           nodeEpoch: node.epoch,
           advertisedAddress: run.httpAddress,
-          slots: run.slots,
+          slots: run.weight,
           placedCount: run.state === 'ended' ? 0 : await readCounter(tables, `placed:${run.id}`),
           local: run.id === cluster.self.id,
           fenced: run.state !== 'live',
@@ -82,29 +80,25 @@ export class AdminSession implements Admin {
 
   async stream(name: string, partition: number): Promise<StreamReport> {
     this.#grant.require('stream_inspect')
-    const { metadata, topics, open } = this.#host
+    const { topics } = this.#host
     const topic = await topics.current(authorize(this.#grant, name, []))
     requirePartition(topic, partition)
-    return metadata.read(async (tables) => {
-      const stream = await tables.streams.find({ topicId: topic.id, partition })
-      if (!stream) throw noSuchTopic(name)
-      const owner = (await ownersOf(tables, [stream]))(stream)
-      const stored = { ...stream, closed: topic.closed || stream.state.closed === true }
-      const { startOffset, endOffset, closed } =
-        open.find(topic.name, partition)?.snapshot ?? stored
-      const states = { live: 'open', fenced: 'recovering', ended: 'unowned' } as const
-      return {
-        name,
-        partition,
-        ownerNodeId: holds(owner) ? owner.nodeId : null,
-        state: closed ? 'closed' : states[owner?.state ?? 'ended'],
-        epoch: stream.epoch,
-        startOffset,
-        endOffset: Math.max(startOffset, endOffset),
-        contentType: topic.contentType,
-        pendingTransfer: stream.recallTo === toAnyone ? null : stream.recallTo,
-      }
-    })
+    const [status] = await topics.status([topic], partition)
+    if (!status) throw noSuchTopic(topic.name)
+    const { row, owner, current, closed } = status
+    const states = { live: 'open', fenced: 'recovering', ended: 'unowned' } as const
+    return {
+      name,
+      partition,
+      ownerNodeId: owner?.nodeId ?? null,
+      state: closed ? 'closed' : states[owner?.state ?? 'ended'],
+      epoch: row.epoch,
+      startOffset: current?.startOffset ?? row.startOffset,
+      endOffset: current?.endOffset ?? null,
+      flushedOffset: row.endOffset,
+      contentType: topic.contentType,
+      pendingTransfer: row.recallTo === toAnyone ? null : row.recallTo,
+    }
   }
 
   async transfer(name: string, partition: number, toNode: number): Promise<void> {
@@ -120,14 +114,14 @@ export class AdminSession implements Admin {
     )
   }
 
-  async setSlots(nodeId: number, slots: number): Promise<void> {
+  async setWeight(nodeId: number, weight: number): Promise<void> {
     this.#grant.require('update_node_slots')
-    if (!Number.isInteger(slots) || slots < 0 || slots > slotsMax) {
+    if (!Number.isInteger(weight) || weight < 0 || weight > weightMax) {
       throw new PicoError(
         'bad_request',
-        `slots must be a whole number from 0 to ${slotsMax}, not ${slots}`,
+        `slots must be a whole number from 0 to ${weightMax}, not ${weight}`,
       )
     }
-    await repeatable(this.#host.metadata.execute('setSlots', { nodeId, slots }))
+    await repeatable(this.#host.metadata.execute('setWeight', { nodeId, weight }))
   }
 }

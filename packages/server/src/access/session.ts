@@ -121,8 +121,9 @@ export class GrantedSession implements Session {
       startAfter: startAfter ? grant.absolute('topic', startAfter) : undefined,
       limit,
     })
+    const listed = right ? topics : await this.#host.topics.withOffsets(topics)
     return {
-      topics: topics.map((topic) => asSeen(this.grant, topic)),
+      topics: listed.map((topic) => asSeen(this.grant, topic)),
       next: next && grant.relative('topic', next),
     }
   }

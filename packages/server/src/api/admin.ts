@@ -7,6 +7,6 @@ export interface Admin {
   stream(name: string, partition: number): Promise<StreamReport>
   /** Resolves once the transfer is asked for. */
   transfer(name: string, partition: number, toNode: number): Promise<void>
-  /** With 0 slots a node gives up its streams. */
-  setSlots(nodeId: number, slots: number): Promise<void>
+  /** `--slots`, to users. With 0 a node gives up its streams. */
+  setWeight(nodeId: number, weight: number): Promise<void>
 }

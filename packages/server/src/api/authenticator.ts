@@ -7,5 +7,5 @@ export interface Authenticator {
   authenticate(token: string | undefined, audience: Audience): Grant
 }
 
-/** For `--auth off`: every caller has every right. */
+/** Gives every caller every right, for tests and the simulation. */
 export const noAuth: Authenticator = { required: false, authenticate: () => fullGrant }

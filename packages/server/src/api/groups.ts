@@ -7,6 +7,8 @@ export type GroupErrorCode =
   | 'group_not_found'
   | 'non_empty_group'
   | 'unknown_member'
+  /** Only a member may commit to a group that has members. */
+  | 'members_only'
   /** Join again with the error's `memberId`. */
   | 'member_id_required'
   /** A newer member holds the instance id. */
@@ -127,7 +129,7 @@ export interface OffsetCommit extends TopicPartition {
   readonly metadata?: string | null
 }
 
-/** With generation -1 and an empty member id, membership is not checked. */
+/** With generation -1 and an empty member id it comes from outside, and the group must be empty. */
 export interface CommitRequest extends Membership {
   readonly offsets: readonly OffsetCommit[]
   /** If any partition is refused, none is committed. */

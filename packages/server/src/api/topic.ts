@@ -56,14 +56,15 @@ export interface ListRequest {
   readonly prefix?: string
   readonly startAfter?: string
   readonly limit: number
-  /** The right that makes a topic visible, if not `list`. Kafka's Metadata needs only `head`. */
+  /** The right that makes a topic visible, if not `list`. Kafka's Metadata needs only `head`, and no offsets. */
   readonly right?: 'head'
 }
 
-/** A topic with the status of its partition 0: as of the last flush, if another node owns it. */
 export interface ListedTopic extends Topic {
-  readonly startOffset: number
-  readonly endOffset: number
+  /** The offsets of a topic with one partition, if this node knows them to be current. */
+  readonly extent?: { readonly startOffset: number; readonly endOffset: number }
+  /** The node that does know them, if that is another. */
+  readonly owner?: NodeAddress
 }
 
 export interface TopicPage {

@@ -5,10 +5,11 @@ const streams = Array.from({ length: 12_000 }, (_, index) => ({
   name: `/orders/${index}`,
   partition: 0,
 }))
-const nodesWith = (...slots) => slots.map((count, index) => ({ nodeId: index + 1, slots: count }))
+const nodesWith = (...weight) =>
+  weight.map((count, index) => ({ nodeId: index + 1, weight: count }))
 const owners = (nodes) => streams.map((stream) => place(nodes, stream).nodeId)
 
-test('shares follow slots', () => {
+test('shares follow weights', () => {
   const placed = owners(nodesWith(1, 2, 3, 0))
   const thousands = [1, 2, 3].map((id) =>
     Math.round(placed.filter((owner) => owner === id).length / 1000),

@@ -1,22 +1,22 @@
 import type { IncarnationRow } from '@picomq/metadata'
 
 /**
- * Picks a node by rendezvous hashing, weighted by slots: every node that sees the same nodes picks
+ * Picks a node by rendezvous hashing, by weight: every node that sees the same nodes picks
  * the same one, and a node that comes or goes changes only its own share.
  */
-export function place<Node extends Pick<IncarnationRow, 'nodeId' | 'slots'>>(
+export function place<Node extends Pick<IncarnationRow, 'nodeId' | 'weight'>>(
   nodes: readonly Node[],
   stream: { name: string; partition: number },
 ): Node | undefined {
   if (nodes.length === 1) return nodes[0]
   // If every node is draining, somebody still has to serve.
-  const allDraining = nodes.every(({ slots }) => slots === 0)
+  const allDraining = nodes.every(({ weight }) => weight === 0)
   const streamHash = hashText(`${stream.partition}${stream.name}`)
   let best: Node | undefined
   let bestScore = 0
   for (const node of nodes) {
     const draw = (mix(streamHash ^ mix(node.nodeId + 1)) + 0.5) / 2 ** 32
-    const score = (allDraining ? 1 : node.slots) / -Math.log(draw)
+    const score = (allDraining ? 1 : node.weight) / -Math.log(draw)
     if (score > bestScore) [best, bestScore] = [node, score]
   }
   return best

@@ -51,7 +51,7 @@ export class Recalls {
     const { cluster } = this.#host
     const incarnation = cluster.self.id
     let streams = (await recalledStreams(tables)).filter(({ owner }) => owner === incarnation)
-    const draining = cluster.self.slots === 0 && cluster.live.some(({ slots }) => slots > 0)
+    const draining = cluster.self.weight === 0 && cluster.live.some(({ weight }) => weight > 0)
     if (streams.length === 0 && draining) {
       streams = await tables.streams.skim({ owner: incarnation }, { limit: rowsPerCommand })
     }

@@ -10,22 +10,33 @@ export async function register(
   { metadata, clock, options }: { metadata: Metadata; clock: Clock; options: ServiceOptions },
   run: { id: string; walId: string; walLocation: string },
 ): Promise<IncarnationRow> {
-  const { nodeId, nodeEpoch, slots, httpAddress, kafkaAddress } = options
+  const { nodeId, nodeEpoch, weight, httpAddress, kafkaAddress } = options
   const running = await metadata.read(runningIncarnations)
   const earlier = running.find((row) => row.nodeId === nodeId && row.state === 'live')
   const abandoned = options.acceptLoss ? running.filter(({ walId }) => walId !== run.walId) : []
   // No seal can stop a writer whose WAL is out of reach, so it must have been silent for long.
-  if (abandoned.length > 0 && !metadata.exclusive) await sleep(clock, options.nodeTimeoutMs)
+  if (abandoned.length > 0 && !metadata.exclusive)
+    await sleep(
+      clock,
+      Math.max(options.nodeTimeoutMs, ...abandoned.map(({ timeoutMs }) => timeoutMs)),
+    )
   else if (earlier && !metadata.exclusive) {
-    await sleep(clock, Math.min(missedBeats * options.heartbeatIntervalMs, options.nodeTimeoutMs))
+    await sleep(clock, missedBeats * earlier.heartbeatIntervalMs)
   }
   return metadata.execute('register', {
     ...run,
     nodeId,
     nodeEpoch,
-    slots,
+    weight,
     httpAddress,
     kafkaAddress,
+    heartbeatIntervalMs: options.heartbeatIntervalMs,
+    timeoutMs: metadata.exclusive ? 0 : options.nodeTimeoutMs,
+    // A lone node has nobody to disagree with.
+    proposal: options.proposal && {
+      ...options.proposal,
+      ...(metadata.exclusive && { replace: true }),
+    },
     replaces: earlier ? { id: earlier.id, heartbeat: earlier.heartbeat } : null,
     abandons: abandoned.map(({ id, heartbeat }) => ({ id, heartbeat })),
   })

@@ -1,6 +1,7 @@
 import { type Clock, hasCode, type Logger, PicoError, sleep } from '@picomq/common'
 import type { IncarnationRow } from '@picomq/metadata'
 import { type Engine, isEngineError } from '@picomq/s3stream'
+import type { Rescues } from './rescues.js'
 import type { ClusterView } from './view.js'
 
 /** A hole in a WAL waits for the operator, and looking again reads every slot. */
@@ -12,7 +13,7 @@ export interface TakeoverHost {
   readonly engine: Pick<Engine, 'recover'>
   readonly cluster: ClusterView
   readonly signal: AbortSignal
-  readonly nodeTimeoutMs: number
+  readonly rescues: Rescues
 }
 
 /** Takes over from incarnations that have died. */
@@ -58,16 +59,18 @@ export class Takeovers {
 
   /** Starts the takeovers that are due. The lease holder goes first, so that work is rarely doubled. */
   review(): void {
-    const { cluster, clock, nodeTimeoutMs } = this.#host
+    const { cluster, clock, rescues } = this.#host
     const nowMs = clock.monotonic()
+    const stranded = rescues.review(cluster.live.filter(({ id }) => id !== cluster.self.id))
     const due = cluster.running.filter(
       (other) =>
-        other.id !== cluster.self.id && (other.state === 'fenced' || cluster.isSilent(other)),
+        other.id !== cluster.self.id &&
+        (other.state === 'fenced' || cluster.isSilent(other) || stranded.has(other.id)),
     )
     this.#dueSinceMs = new Map(due.map(({ id }) => [id, this.#dueSinceMs.get(id) ?? nowMs]))
     for (const dead of due) {
       const waitedMs = nowMs - (this.#dueSinceMs.get(dead.id) ?? nowMs)
-      const ourTurn = cluster.holdsLease || waitedMs >= nodeTimeoutMs / 2
+      const ourTurn = cluster.holdsLease || waitedMs >= dead.timeoutMs / 2
       if (ourTurn && !this.#underWay.has(dead.id)) void this.#tryTakeOver(dead)
     }
   }

@@ -28,7 +28,7 @@ export class HiddenStreams {
     } catch (error) {
       if (!create || !hasCode(error, 'not_found')) throw error
     }
-    await this.#creation.create(name, {}, { claim: this.#cluster.self.slots > 0 })
+    await this.#creation.create(name, {}, { claim: this.#cluster.self.weight > 0 })
     return this.#topics.open(name, 0)
   }
 

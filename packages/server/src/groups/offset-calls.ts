@@ -32,13 +32,17 @@ export function offsetCalls(coordinator: Coordinator<Group>, caller: Caller): Of
       const sound = outcomes.filter(accepted)
       const worthWriting = (set: readonly StoredOffset[]): boolean =>
         set.length > 0 && (!atomic || set.length === offsets.length)
-      const unchecked = memberId === '' && generation < 0
-      if (unchecked && !worthWriting(sound)) return outcomes.map(faultOf)
+      const fromOutside = memberId === '' && generation < 0
+      if (fromOutside && !worthWriting(sound)) return outcomes.map(faultOf)
 
       const topics = resolved.filter(accepted).map(({ topic }) => topic)
-      return asMember(coordinator, id, { memberId, create: unchecked }, async (group) => {
+      return asMember(coordinator, id, { memberId, create: fromOutside }, async (group) => {
         await group.log.makeRoom(sound)
-        if (!unchecked) group.checkCommit(request, topics)
+        if (!fromOutside) group.checkCommit(request, topics)
+        else if (group.members.roster.size > 0) {
+          const message = 'the group has members, and only they may commit: stop them first'
+          throw new GroupError('members_only', message)
+        }
         const fits = group.log.fits(sound)
         const set = sound.filter((_, index) => fits[index])
         const { protocolType } = group

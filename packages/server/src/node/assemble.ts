@@ -4,11 +4,14 @@ import { Admission } from '../access/admission.js'
 import { GrantedSession } from '../access/session.js'
 import { ProducerIds } from '../cluster/producer-ids.js'
 import { Recalls } from '../cluster/recalls.js'
+import { probeStorage, Rescues } from '../cluster/rescues.js'
+import { sharedAuth } from '../cluster/shared-auth.js'
 import { Takeovers } from '../cluster/takeovers.js'
 import { addressOf, ClusterView } from '../cluster/view.js'
 import { HiddenStreams } from '../coordination/hidden-streams.js'
 import { coordinateGroups } from '../groups/index.js'
 import { Ownership } from '../partitions/ownership.js'
+import { producersCachedDefault } from '../partitions/producer-cache.js'
 import { reviewResidents } from '../partitions/residency.js'
 import { Schemas } from '../schemas/index.js'
 import { MetadataCatalog } from '../storage/catalog.js'
@@ -23,6 +26,7 @@ import { layFoundations } from './foundations.js'
 import { LifeCycle } from './life-cycle.js'
 import type { ServiceOptions, ServiceSurroundings } from './options.js'
 import type { Service } from './service.js'
+import { SteadyClock } from './steady-clock.js'
 import { stopCleanly } from './stop.js'
 
 const housekeepingPauseMs = 1000
@@ -41,7 +45,7 @@ export async function startService(
 ): Promise<Service & { parts: Parts }> {
   const life = new LifeCycle()
   try {
-    return await assemble(world, options, life)
+    return await assemble({ ...world, clock: new SteadyClock(world) }, options, life)
   } catch (error) {
     life.end('running')
     throw error
@@ -50,12 +54,13 @@ export async function startService(
 
 /** The one place that knows every part of a node. */
 async function assemble(
-  world: ServiceSurroundings,
+  world: ServiceSurroundings & { clock: SteadyClock },
   options: ServiceOptions,
   life: LifeCycle,
 ): Promise<Service & { parts: Parts }> {
   const { clock, logger, newId } = world
-  const { clusterName, bucketId, nodeTimeoutMs, streamIdleMs, gcGraceMs } = options
+  const { clusterName, bucketId, streamIdleMs, gcGraceMs } = options
+  const { producersCached = producersCachedDefault } = options
   const signal = life.signal('working')
   const stopping = life.signal('following')
 
@@ -72,15 +77,16 @@ async function assemble(
     { incarnation, walId, onFlushed: () => admission.review(), onFatal: life.fail },
   )
   const admission: Admission = new Admission(clock, engine)
-  const cluster = new ClusterView({ metadata, options }, self)
-  const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, nodeTimeoutMs })
+  const cluster = new ClusterView({ metadata, clock }, self)
+  const rescues = new Rescues(clock, () => probeStorage(bucket.store, wal, newId()))
+  const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, rescues })
   const schemas = new Schemas(metadata, clock, world.schemaBucket)
 
   // Each part's type says which of these it uses.
   const base = { clock, metadata, cluster, schemaChecks: schemas, incarnation }
-  const ownership = new Ownership({ ...base, logger, engine, signal })
+  const ownership = new Ownership({ ...base, logger, engine, signal, producersCached })
   const recalls = new Recalls({ metadata, cluster, ownership, signal })
-  const removal = new Removal({ clock, metadata, ownership, recalls, incarnation })
+  const removal = new Removal({ clock, metadata, cluster, ownership, recalls, incarnation })
   const topics = new Topics({ ...base, ownership, removal })
   const creation = new Creation({ ...base, newId, engine, ownership, topics, removal, signal })
   const residency = { clock, metadata, ownership, incarnation, streamIdleMs }
@@ -97,7 +103,7 @@ async function assemble(
     },
     options.groupsMax,
   )
-  const admin = { metadata, cluster, topics, open, clusterName, storageId }
+  const admin = { metadata, cluster, topics, clusterName, storageId }
   const producerIds = new ProducerIds(metadata)
   const sessions = {
     producerIds,
@@ -125,11 +131,15 @@ async function assemble(
     const { acknowledgedSlots } = engine
     // With no other node to watch it, a heartbeat only notes how far the WAL must reach.
     if (metadata.exclusive && acknowledgedSlots === cluster.self.acknowledgedSlots) return
-    await cluster.beat(acknowledgedSlots)
+    const storeFailing = (engine.walFailure ?? engine.flushFailure) !== undefined
+    // Without the database, only a seal in its WAL can tell this node that it has been replaced.
+    if (cluster.cutOff) engine.confirmUnsealed()?.catch(() => {})
+    await cluster.beat({ acknowledgedSlots, storeFailing })
     if (!signal.aborted && !metadata.exclusive) takeovers.review()
   })
   await bucket.notePosition()
   await takeovers.atStart({ exclusive: metadata.exclusive, acceptLoss: options.acceptLoss })
+  if (options.proposal?.replace && !metadata.exclusive) await cluster.heardByAll()
   if (self.kafkaAddress !== null) await producerIds.reserve()
 
   const every = (name: string, round: () => Promise<void>): void =>
@@ -137,13 +147,15 @@ async function assemble(
   every('letting go of streams', () => recalls.answer())
   every('refreshing topics', () => ownership.refreshStale())
   every('reporting activity', () => reviewResidents(residency))
-  const lease = { held: () => cluster.holdsLease, signal }
+  const lease = { held: () => cluster.holdsLease && !clock.doubted, signal }
   startUpkeep({ clock, logger, newId, metadata, engine, self, gcGraceMs }, removal, lease)
 
   return {
     parts: { engine, ownership, incarnation },
     gateway: (authenticator) => ({
-      authRequired: authenticator.required,
+      get authRequired() {
+        return authenticator.required
+      },
       clusterName,
       self: addressOf(self),
       stopping,
@@ -154,7 +166,7 @@ async function assemble(
     async openTokens() {
       const tokens = await Tokens.open({ metadata, clock, logger })
       life.onEnd('working', () => tokens.stop())
-      return tokens
+      return { tokens, authenticator: sharedAuth(cluster, tokens.authenticator) }
     },
     health() {
       const serving = !stopping.aborted
@@ -162,7 +174,9 @@ async function assemble(
         engine.walFailure ??
         engine.diskShortage() ??
         (engine.full ? engine.flushFailure : undefined)
-      const fault = life.failure?.message ?? (serving ? stuck : 'the node is stopping')
+      const useless =
+        cluster.cutOff && open.all.size === 0 ? 'the metadata database is out of reach' : undefined
+      const fault = life.failure?.message ?? (serving ? (stuck ?? useless) : 'the node is stopping')
       return { fault, serving, fenced: life.failure !== undefined, appliedIndex: metadata.position }
     },
     stats: () => engine.stats(),

@@ -4,7 +4,9 @@ import type { Wal } from '@picomq/s3stream'
 import { register } from '../cluster/registration.js'
 import { Bucket } from '../storage/bucket.js'
 import { identifyCluster } from '../storage/identity.js'
+import { checkClock } from './check-clock.js'
 import type { ServiceOptions, ServiceSurroundings } from './options.js'
+import type { SteadyClock } from './steady-clock.js'
 
 /** What a node has found or made before it can be put together. */
 export interface Foundations {
@@ -17,7 +19,7 @@ export interface Foundations {
 
 /** Checks that the database, the bucket and the WAL belong together, and only then registers. */
 export async function layFoundations(
-  world: ServiceSurroundings,
+  world: ServiceSurroundings & { clock: SteadyClock },
   options: ServiceOptions,
   metadata: Metadata,
 ): Promise<Foundations> {
@@ -30,6 +32,7 @@ export async function layFoundations(
     { whole: world.bucket, metadata, logger },
     { ...options, storageId },
   )
+  await checkClock(metadata, clock)
   const wal = await world.openWal(storageId)
   const run = { id: newId(), walId: await wal.identify(newId()), walLocation: wal.location }
   await wal.marks.put(run.id)

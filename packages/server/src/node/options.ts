@@ -1,12 +1,12 @@
 import type { Clock, Logger } from '@picomq/common'
-import type { MetadataBackend } from '@picomq/metadata'
+import type { MetadataBackend, Proposal } from '@picomq/metadata'
 import type { EngineOptions, ObjectStore, Wal } from '@picomq/s3stream'
 
 export interface ServiceOptions {
   readonly clusterName: string
   readonly nodeId: number
   readonly nodeEpoch: number | null
-  readonly slots: number
+  readonly weight: number
   readonly httpAddress: string
   readonly kafkaAddress: string | null
   readonly bucketId: number
@@ -20,6 +20,10 @@ export interface ServiceOptions {
   readonly streamIdleMs: number
   /** How many consumer groups the node holds in memory. */
   readonly groupsMax?: number
+  /** How many of a stream's flushed producers stay in memory. */
+  readonly producersCached?: number
+  /** This node's word on the settings that all nodes share. */
+  readonly proposal?: Proposal
   readonly engine: EngineOptions
 }
 
@@ -34,6 +38,8 @@ export interface ServiceSurroundings {
   /** Opens the WAL of the cluster that has this random id. */
   readonly openWal: (storageId: string) => Promise<Wal>
   readonly clock: Clock
+  /** The time since the machine booted, suspensions included. */
+  readonly uptimeMs?: () => number
   readonly logger: Logger
   /** 16 random bytes in hex. */
   readonly newId: () => string

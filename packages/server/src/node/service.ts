@@ -17,7 +17,8 @@ export interface Health {
 export interface Service {
   /** The only way to the data. */
   gateway(authenticator: Authenticator): Gateway
-  openTokens(): Promise<Tokens>
+  /** The authenticator asks for tokens for as long as any node of the cluster does. */
+  openTokens(): Promise<{ tokens: Tokens; authenticator: Authenticator }>
   health(): Health
   stats(): EngineStats
   readCounters(names: readonly Counter[]): Promise<number[]>

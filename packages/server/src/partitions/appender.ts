@@ -1,13 +1,30 @@
 import { type Clock, type ErrorCode, type ErrorDetails, named, PicoError } from '@picomq/common'
-import type { StreamRow } from '@picomq/metadata'
-import { type BatchHeader, encodeBatch, placeBatch, readBatchHeader } from '@picomq/protocol/batch'
+import type {
+  HttpProducer,
+  KafkaProducer,
+  Producer,
+  ProducerKey,
+  StreamRow,
+  StreamState,
+} from '@picomq/metadata'
+import { type BatchHeader, encodeBatch, placeBatch } from '@picomq/protocol/batch'
 import type { Stream } from '@picomq/s3stream'
-import type { AppendRequest, AppendResult } from '../api/partition.js'
+import type { AppendRequest, AppendResult, ProducerStamp } from '../api/partition.js'
 import { nothingWritten, outcomeUnknown } from '../util/outcomes.js'
 import { EarlyArrivals, seqAheadMax } from './early-arrivals.js'
-import { Producers, type Verdict } from './producers.js'
+import { accept, acceptKafka, judge, judgeKafka, type Verdict } from './producers.js'
 
+/** Times never go back by less than this. One that is further ahead came from a wrong clock. */
+export const skewMaxMs = 60_000
 const noBatch = Buffer.alloc(0)
+
+/** A request, with what has been looked up for it. */
+export interface Append {
+  readonly request: AppendRequest
+  readonly header?: BatchHeader
+  /** The state of its producer, which is loaded and held until the answer. */
+  readonly known?: { readonly key: ProducerKey; value: Producer | undefined }
+}
 
 /** What an appender needs from its partition. */
 export interface AppenderHost {
@@ -24,14 +41,10 @@ export interface AppenderHost {
  * Decides the fate of each append to one stream. There is no `await` between its checks and the
  * assignment of offsets, so the state here runs ahead of what is durable, and any answer that rests
  * on it first waits for the stream to catch up.
- *
- * Beside the producers, the stream's stored state has "closed" (true) and "seq" (the last writer's).
  */
 export class Appender {
   readonly #host: AppenderHost
   readonly #clock: Clock
-  readonly #state: StreamRow['state']
-  #producers: Producers | undefined
   #early: EarlyArrivals | undefined
   #writerSeq: string | undefined
   #lastTimeMs: number
@@ -42,8 +55,7 @@ export class Appender {
     const { state, lastTimeMs } = stored.row
     this.#host = host
     this.#clock = clock
-    this.#state = state
-    this.#writerSeq = state.seq as string | undefined
+    this.#writerSeq = state.seq
     this.#lastTimeMs = lastTimeMs
     this.#closingSlot = stored.closed || state.closed === true ? -1 : undefined
   }
@@ -57,29 +69,21 @@ export class Appender {
     return (this.#early?.size ?? 0) > 0
   }
 
-  append(request: AppendRequest, mayWait = true): Promise<AppendResult> {
+  append(append: Append, mayWait = true): Promise<AppendResult> {
     try {
       this.#host.requireHeld()
-      const header = request.batch && readBatchHeader(request.batch)
-      return this.#answerWithoutWriting(request, header, mayWait) ?? this.#assign(request, header)
+      return this.#answerWithoutWriting(append, mayWait) ?? this.#assign(append)
     } catch (error) {
       return Promise.reject(nothingWritten(this.#host.name, error))
     }
   }
 
-  isRepeat(request: AppendRequest): boolean {
-    return this.#judge(request, request.batch && readBatchHeader(request.batch))?.kind === 'repeat'
-  }
-
   /** The answer to an append that will not be written now, or `undefined` if it will. */
-  #answerWithoutWriting(
-    request: AppendRequest,
-    header: BatchHeader | undefined,
-    mayWait: boolean,
-  ): Promise<AppendResult> | undefined {
+  #answerWithoutWriting(append: Append, mayWait: boolean): Promise<AppendResult> | undefined {
+    const { request, header } = append
     const { producer, matchOffset, writerSeq } = request
     const { nextOffset } = this.#host.stream
-    const verdict = this.#judge(request, header)
+    const verdict = verdictOn(append)
     if (verdict?.kind === 'repeat') return this.#repeat(verdict, header)
     if (verdict?.kind === 'fenced') {
       const { producerEpoch } = verdict
@@ -94,7 +98,7 @@ export class Appender {
       const { expectedSeq, receivedSeq } = verdict
       this.#early ??= new EarlyArrivals(this.#clock)
       if (producer && mayWait && receivedSeq - expectedSeq <= seqAheadMax && !this.#early.full) {
-        return this.#early.hold(producer, () => this.append(request, false))
+        return this.#early.hold(producer, () => this.append(append, false))
       }
       const message = `producer ${producer?.id ?? header?.producerId} sent sequence ${receivedSeq}, but ${expectedSeq} is next`
       return this.#refuse('sequence_gap', message, verdict)
@@ -111,27 +115,25 @@ export class Appender {
     return undefined
   }
 
-  #judge({ producer }: AppendRequest, header: BatchHeader | undefined): Verdict | undefined {
-    if (!producer && !(header && header.producerId >= 0)) return undefined
-    this.#producers ??= new Producers(this.#state)
-    return producer ? this.#producers.judge(producer) : header && this.#producers.judgeKafka(header)
-  }
-
-  #assign(request: AppendRequest, header: BatchHeader | undefined): Promise<AppendResult> {
+  #assign({ request, header, known }: Append): Promise<AppendResult> {
     const { records = [], producer, writerSeq, close = false } = request
     const { stream, name } = this.#host
     const offset = stream.nextOffset
-    const timeMs = Math.max(this.#clock.now(), this.#lastTimeMs)
+    const nowMs = this.#clock.now()
+    const timeMs = this.#lastTimeMs - nowMs > skewMaxMs ? nowMs : Math.max(nowMs, this.#lastTimeMs)
     const count = header?.count ?? records.length
     const batch = request.batch ?? (count > 0 ? encodeBatch(records, timeMs) : noBatch)
     if (count > 0) placeBatch(batch, { baseOffset: offset, epoch: stream.epoch })
 
     let patch: Record<string, unknown> | undefined
-    if (producer) patch = this.#producers?.accept(producer, { offset, timeMs })
-    else if (header && header.producerId >= 0)
-      patch = this.#producers?.acceptKafka(header, { offset, timeMs })
-    if (writerSeq !== undefined) patch = { ...patch, seq: writerSeq }
-    if (close) patch = { ...patch, closed: true }
+    if (known) {
+      known.value = header
+        ? acceptKafka(known.value as KafkaProducer, header, { offset, timeMs })
+        : accept(known.value as HttpProducer, producer as ProducerStamp, { offset, timeMs })
+      patch = { [known.key]: known.value }
+    }
+    if (writerSeq !== undefined) patch = { ...patch, seq: writerSeq } satisfies StreamState
+    if (close) patch = { ...patch, closed: true } satisfies StreamState
     stream.append({ batch, count, timeMs, recordTimeMs: header?.maxTimestampMs ?? timeMs, patch })
 
     this.#lastTimeMs = timeMs
@@ -181,4 +183,20 @@ export class Appender {
   async #settle(): Promise<void> {
     await Promise.all([this.#host.stream.durable(), this.#host.confirm()])
   }
+}
+
+export function verdictOn({ request: { producer }, header, known }: Append): Verdict | undefined {
+  if (!known) return undefined
+  return header
+    ? judgeKafka(known.value as KafkaProducer, header)
+    : judge(known.value as HttpProducer, producer as ProducerStamp)
+}
+
+/** A batch names its own producer. */
+export function producerKeyOf(
+  { producer }: AppendRequest,
+  header: BatchHeader | undefined,
+): ProducerKey | undefined {
+  if (header) return header.producerId >= 0 ? `k:${header.producerId}` : undefined
+  return producer && `p:${producer.id}`
 }

@@ -104,8 +104,13 @@ export class Ownership {
   }
 
   /** A partition that requests cannot find until it is published. */
-  build(topic: TopicRow, stream: StreamRow): Partition {
-    return new Partition(this.#host, topic, stream)
+  async build(topic: TopicRow, stream: StreamRow): Promise<Partition> {
+    const { metadata, producersCached } = this.#host
+    const few = stream.producers > 0 && stream.producers <= producersCached
+    const stored = few
+      ? await metadata.read(({ producers }) => producers.select({ streamId: stream.id }))
+      : undefined
+    return new Partition(this.#host, topic, stream, stored)
   }
 
   /** Lets requests find a partition, whose rows were read when `notices` stood at `seenNotices`. */
@@ -235,7 +240,8 @@ export class Ownership {
             named`${{ topic: name }} is being recovered from node ${owner.nodeId}`,
           )
         }
-        if (owner.id === incarnation) return this.publish(this.build(topic, stream), seenNotices)
+        if (owner.id === incarnation)
+          return this.publish(await this.build(topic, stream), seenNotices)
         if (this.#routes.size >= routesMax) this.#routes.clear()
         if (seenNotices === this.#notices) this.#routes.set(`${index}${name}`, owner)
         throw notOwner(name, owner)
@@ -250,7 +256,7 @@ export class Ownership {
         )
         if (!opened) throw noSuchTopic(name)
         if (opened.stream.owner !== incarnation) continue
-        return this.publish(this.build(opened.topic, opened.stream), seenNotices)
+        return this.publish(await this.build(opened.topic, opened.stream), seenNotices)
       }
     }
   }

@@ -1,6 +1,14 @@
 import { type Clock, type Logger, named, PicoError } from '@picomq/common'
-import type { Activity, Metadata, StreamRow, TopicRow } from '@picomq/metadata'
-import { decodeBatch } from '@picomq/protocol/batch'
+import type {
+  Activity,
+  Metadata,
+  Producer,
+  ProducerKey,
+  ProducerRow,
+  StreamRow,
+  TopicRow,
+} from '@picomq/metadata'
+import { type BatchHeader, decodeBatch, readBatchHeader } from '@picomq/protocol/batch'
 import { type Engine, isEngineError, type Stream } from '@picomq/s3stream'
 import type {
   AppendRequest,
@@ -12,7 +20,8 @@ import type {
 } from '../api/partition.js'
 import type { SchemaChecks } from '../api/schema-checks.js'
 import { committing, nothingWritten } from '../util/outcomes.js'
-import { Appender } from './appender.js'
+import { type Append, Appender, producerKeyOf, verdictOn } from './appender.js'
+import { findProducer, ProducerCache } from './producer-cache.js'
 import { checkJsonRecords, checkSlowly, holdsJson, requireSaneRequest } from './record-checks.js'
 
 /** How soon records that are trimmed, deleted or due for retention are flushed out of the WAL. */
@@ -32,6 +41,7 @@ export interface PartitionHost {
   readonly metadata: Metadata
   readonly schemaChecks: SchemaChecks
   readonly incarnation: string
+  readonly producersCached: number
 }
 
 /** One partition of a topic, while this node owns it and holds it in memory. */
@@ -42,6 +52,7 @@ export class Partition {
   readonly #host: PartitionHost
   readonly #appender: Appender
   readonly #json: boolean
+  #producers: ProducerCache | undefined
   #followers: Set<() => void> | undefined
   /** How many of them keep the topic from expiring. */
   #activeFollowers = 0
@@ -57,7 +68,12 @@ export class Partition {
   /** The last activity that the metadata knows of. */
   reportedActiveAtMs: number
 
-  constructor(host: PartitionHost, topic: TopicRow, row: StreamRow) {
+  constructor(
+    host: PartitionHost,
+    topic: TopicRow,
+    row: StreamRow,
+    producers: readonly ProducerRow[] | undefined,
+  ) {
     this.#host = host
     this.#json = holdsJson(topic)
     this.#activeAtMs = row.activeAtMs
@@ -67,6 +83,7 @@ export class Partition {
     this.startOffset = row.startOffset
     this.stream = host.engine.open(row, () => this.#wakeFollowers())
     this.#appender = new Appender(this, host.clock, { row, closed: topic.closed })
+    if (row.producers > 0) this.#producers = this.#cacheOf(producers)
   }
 
   get name(): string {
@@ -105,23 +122,32 @@ export class Partition {
   }
 
   append(request: AppendRequest): Promise<AppendResult> {
+    let header: BatchHeader | undefined
     try {
       requireSaneRequest(this.name, request)
       // Many may have been admitted together. Hidden streams hold the positions of readers.
       const shortage = this.#host.engine.diskShortage(0, this.name.startsWith('/_'))
       if (shortage) throw new PicoError('unavailable', shortage)
+      header = request.batch && readBatchHeader(request.batch)
       if (this.#json && request.records) checkJsonRecords(this.name, request.records)
     } catch (error) {
       return Promise.reject(error)
     }
     this.#activeAtMs = this.#host.clock.now()
-    const slow = this.#lastChecked || this.topic.schemaValidate || (this.#json && request.batch)
-    return slow ? this.#appendWhenChecked(request) : this.#appender.append(request)
+    const key = producerKeyOf(request, header)
+    if (key) this.#producers ??= this.#cacheOf([])
+    const known = key && this.#producers?.hold(key)
+    const loading = known && this.#producers?.load(known)
+    const append = { request, header, known }
+    const slow =
+      loading || this.#lastChecked || this.topic.schemaValidate || (this.#json && request.batch)
+    const answer = slow ? this.#appendWhenChecked(append, loading) : this.#appender.append(append)
+    return known ? answer.finally(() => this.#producers?.release(known)) : answer
   }
 
   /** Appends records that have been checked already, or that come from another topic. */
   appendUnchecked(request: AppendRequest): Promise<AppendResult> {
-    return this.#appender.append(request)
+    return this.#appender.append({ request })
   }
 
   async read({ offset: asked, maxBytes }: ReadRequest, passive = false): Promise<Page> {
@@ -224,23 +250,37 @@ export class Partition {
     this.#host.engine.flushWithin(promptFlushMs)
   }
 
-  async #appendWhenChecked(request: AppendRequest): Promise<AppendResult> {
+  async #appendWhenChecked(
+    append: Append,
+    loading: Promise<void> | undefined,
+  ): Promise<AppendResult> {
     const earlier = this.#lastChecked
-    const checks = checkSlowly(this.topic, this.#host.schemaChecks, request)
+    const checks = checkSlowly(this.topic, this.#host.schemaChecks, append.request)
     // In an array, so that the next append waits for this one's offsets but not for its write.
-    const assigned = Promise.allSettled([earlier, checks])
+    const assigned = Promise.allSettled([earlier, loading, checks])
+      .then(() => loading)
       .then(() => checks)
       .catch((error) => {
         // A retry of what is stored must be told so, even if the schema has changed since.
-        if (!this.#appender.isRepeat(request)) throw error
+        if (verdictOn(append)?.kind !== 'repeat') throw error
       })
-      .then(() => [this.#appender.append(request)] as const)
+      .then(() => [this.#appender.append(append)] as const)
     this.#lastChecked = assigned
     try {
       return (await assigned)[0]
     } finally {
       if (this.#lastChecked === assigned) this.#lastChecked = undefined
     }
+  }
+
+  #cacheOf(stored: readonly ProducerRow[] | undefined): ProducerCache {
+    const { metadata, clock, producersCached } = this.#host
+    const { stream, name: topic } = this
+    const lookUp = (key: ProducerKey): Promise<Producer | undefined> =>
+      metadata.read((tables) =>
+        findProducer(tables, { topic, streamId: stream.id, key, nowMs: clock.now() }),
+      )
+    return new ProducerCache({ stream, producersCached, lookUp }, stored)
   }
 
   #requireRetained(offset: number, { startOffset, endOffset }: PartitionStatus): void {

@@ -1,25 +1,18 @@
 import { expect, test } from 'vitest'
-import { Producers, producerIdleMs, producersMax } from './producers.js'
+import { accept, acceptKafka, judge, judgeKafka } from './producers.js'
 
-/** Checks each verdict against producers that were restored from the patches alone, too. */
+/** One producer, whose state goes through JSON as it does on its way to a row. */
 function ledger() {
-  const live = new Producers({})
-  let state = {}
+  let known: never
   let offset = 0
-  const keep = (patch) => {
-    state = Object.fromEntries(
-      Object.entries({ ...state, ...patch }).filter(([, value]) => value !== null),
-    )
-  }
-  const both = (ask) => {
-    expect(ask(new Producers(JSON.parse(JSON.stringify(state))))).toEqual(ask(live))
-    return ask(live)
+  const keep = (value) => {
+    known = JSON.parse(JSON.stringify(value))
   }
   return {
-    accept: (stamp, timeMs = 0) => keep(live.accept(stamp, { offset: offset++, timeMs })),
-    acceptKafka: (header) => keep(live.acceptKafka(header, { offset: 10 * ++offset, timeMs: 0 })),
-    judge: (stamp) => both((producers) => producers.judge(stamp)),
-    judgeKafka: (header) => both((producers) => producers.judgeKafka(header)),
+    accept: (stamp) => keep(accept(known, stamp, { offset: offset++, timeMs: 0 })),
+    acceptKafka: (header) => keep(acceptKafka(known, header, { offset: 10 * ++offset, timeMs: 0 })),
+    judge: (stamp) => judge(known, stamp),
+    judgeKafka: (header) => judgeKafka(known, header),
   }
 }
 
@@ -59,29 +52,8 @@ test.for([
   expect(producers.judge({ id: '__proto__', nonce: 'mine', ...stamp })).toEqual(verdict)
 })
 
-test('the least recent producer is the one forgotten', () => {
-  const producers = ledger()
-  const stamp = (id, seq = 0) => ({ id: String(id), epoch: 0, seq })
-  for (let id = 0; id < producersMax; id++) producers.accept(stamp(id))
-  producers.accept(stamp(0, 1))
-  producers.accept(stamp('one more'))
-  expect([0, 1, 2].map((id) => producers.judge(stamp(id)).kind)).toEqual([
-    'repeat',
-    'next',
-    'repeat',
-  ])
-})
-
-test('a producer is remembered for a day', () => {
-  const producers = ledger()
-  const first = { id: 'first', epoch: 0, seq: 0 }
-  producers.accept(first, 0)
-  producers.accept({ ...first, id: 'second' }, producerIdleMs - 1)
-  expect(producers.judge(first).kind).toBe('repeat')
-  expect(producers.judgeKafka(kafka(8)).kind).toBe('gap')
-  producers.accept({ ...first, id: 'third' }, producerIdleMs)
-  expect(producers.judge(first).kind).toBe('next')
-  expect(producers.judgeKafka(kafka(8)).kind).toBe('next')
+test('a Kafka producer that is new to the stream may start at any sequence', () => {
+  expect(ledger().judgeKafka(kafka(8)).kind).toBe('next')
 })
 
 test("a Kafka producer's last five batches are answered with their offsets", () => {

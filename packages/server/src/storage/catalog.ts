@@ -10,6 +10,7 @@ import {
   type StoredObject,
 } from '@picomq/s3stream'
 import type { Bucket } from './bucket.js'
+import { withoutManyProducers } from './many-producers.js'
 
 /** Small enough that a commit does not hold up the cluster's other commands. */
 export const rowsPerCommand = 500
@@ -48,7 +49,10 @@ export class MetadataCatalog implements Catalog {
     return inEngineTerms(this.#metadata.insist('closeObject', { by: this.#by, id }))
   }
 
-  async commitFlush({ writer, object, streams, watermark }: Flush): Promise<void> {
+  async commitFlush({ writer, object, streams: whole, watermark }: Flush): Promise<void> {
+    const streams = await withoutManyProducers(whole, (flush) =>
+      inEngineTerms(this.#metadata.execute('commitProducers', { by: this.#by, writer, flush })),
+    )
     const ranges = streams.flatMap(({ range }) => range ?? [])
     const finish = { size: object && sizeOf(object, ranges), watermark }
     const args = { by: this.#by, writer, objectId: object?.id }

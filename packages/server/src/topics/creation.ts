@@ -59,10 +59,12 @@ export class Creation {
   ): Promise<CreateResult> {
     const { metadata, clock } = this.#host
     const source = request.fork && (await openSource(this.#host.topics, request.fork))
-    const settings = settingsFor(
-      name,
-      source ? inheritSettings(source.topic, request.settings) : request.settings,
-    )
+    const wanted = (existing?: TopicRow): TopicSettings =>
+      settingsFor(
+        name,
+        source ? inheritSettings(source.topic, request.settings, existing) : request.settings,
+      )
+    const settings = wanted()
     const deadlineMs = clock.monotonic() + letGoTimeoutMs
 
     while (clock.monotonic() < deadlineMs) {
@@ -80,7 +82,7 @@ export class Creation {
         if (!(await repeatable(this.#host.removal.finish(holder))))
           await sleep(clock, contendedDelayMs)
       } else if (!(await this.#host.removal.expire(holder))) {
-        return this.#acceptExisting(holder, settings, request, source?.topic)
+        return this.#acceptExisting(holder, wanted(holder), request, source?.topic)
       }
     }
     throw new PicoError(
@@ -126,7 +128,8 @@ export class Creation {
     const own = placed.id === incarnation && placement === undefined
     if (!own && records.length > 0) throw notOwner(name, placed)
 
-    if (settings.schema !== null) await schemaChecks.requireKnown(settings.schema)
+    const inherited = settings.schema === source?.topic.schema
+    if (settings.schema !== null && !inherited) await schemaChecks.requireKnown(settings.schema)
     if (holdsJson(settings)) checkJsonRecords(name, records)
     await checkSlowly({ name, ...settings }, schemaChecks, { records })
     const draft = { name, settings, closed, records, fork: null, own, placement }
@@ -175,7 +178,7 @@ export class Creation {
     // A repeat of the command can find the stream already moved on.
     if (stream.owner !== incarnation || (!pending && topic.state !== 'live')) return created
 
-    const partition = this.#host.ownership.build(
+    const partition = await this.#host.ownership.build(
       { ...topic, closed: topic.closed && !pending },
       stream,
     )

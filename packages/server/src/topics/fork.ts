@@ -5,7 +5,7 @@ import { decodeBatch } from '@picomq/protocol/batch'
 import type { ForkRequest } from '../api/topic.js'
 import type { Partition } from '../partitions/partition.js'
 import { holdsJson } from '../partitions/record-checks.js'
-import { given } from './settings.js'
+import { given, settingsOf } from './settings.js'
 import type { Topics } from './topics.js'
 
 export interface ForkPlan {
@@ -27,12 +27,16 @@ export async function openSource(topics: Topics, { source }: ForkRequest): Promi
   }
 }
 
-/** A fork has its source's content type, and its expiry unless it is given one. */
+/**
+ * A fork has its source's settings, but for those that it is given. `existing` is the fork, if the
+ * request is a repeat: what it inherited then stands, whatever has become of its source's settings.
+ */
 export function inheritSettings(
   source: TopicRow,
   asked: Partial<TopicSettings> = {},
+  existing?: TopicRow,
 ): Partial<TopicSettings> {
-  const { contentType, ttlMs, expiresAtMs } = source
+  const { contentType } = source
   if (
     asked.contentType !== undefined &&
     mediaTypeOf(asked.contentType) !== mediaTypeOf(contentType)
@@ -45,7 +49,15 @@ export function inheritSettings(
   if ((asked.partitions ?? 1) !== 1)
     throw new PicoError('bad_request', 'a fork starts with one partition')
   const ownExpiry = (asked.ttlMs ?? asked.expiresAtMs ?? null) !== null
-  return { contentType, ...given(asked), ...(!ownExpiry && { ttlMs, expiresAtMs }) }
+  const { ttlMs = null, expiresAtMs = null } = ownExpiry ? asked : source
+  return {
+    ...settingsOf(existing ?? source),
+    contentType,
+    partitions: 1,
+    ...given(asked),
+    ttlMs,
+    expiresAtMs,
+  }
 }
 
 /** Whether `topic` is the fork that `request` asks for, as when a request is repeated. */

@@ -1,7 +1,5 @@
 import type { Matcher } from '@picomq/auth'
 import type { Bounds, ReadTables, TopicRow } from '@picomq/metadata'
-import type { ListedTopic, TopicPage } from '../api/topic.js'
-import type { OpenPartitions } from '../partitions/open-partitions.js'
 
 const listLimitMax = 1000
 /** Hidden topics are exactly the names from the first of these up to the second. */
@@ -17,10 +15,9 @@ export interface Listing {
 /** One page of topics by name. It reads only index ranges, whatever the number of topics. */
 export async function listTopics(
   tables: ReadTables,
-  open: OpenPartitions,
   { names, startAfter, limit: asked }: Listing,
   nowMs: number,
-): Promise<TopicPage> {
+): Promise<{ topics: TopicRow[]; next: string | null }> {
   const limit = Math.min(asked, listLimitMax)
   const rows: TopicRow[] = []
   for (const span of names.flatMap(spansOf)) {
@@ -35,24 +32,10 @@ export async function listTopics(
     )
   }
   const page = rows.slice(0, limit)
-  const shown = page.filter(
+  const topics = page.filter(
     ({ state, expiresAtMs }) => state === 'live' && (expiresAtMs ?? Infinity) > nowMs,
   )
-  const topics = await Promise.all(shown.map((topic) => withStatus(tables, open, topic)))
   return { topics, next: rows.length > limit ? (page.at(-1)?.name ?? null) : null }
-}
-
-async function withStatus(
-  tables: ReadTables,
-  open: OpenPartitions,
-  topic: TopicRow,
-): Promise<ListedTopic> {
-  const partition = open.find(topic.name, 0)
-  const row = partition ? undefined : await tables.streams.find({ topicId: topic.id, partition: 0 })
-  const { startOffset = 0, endOffset = 0 } = partition?.snapshot ?? row ?? {}
-  const firstClosed = partition?.snapshot.closed ?? row?.state.closed === true
-  const closed = topic.closed || (topic.partitions === 1 && firstClosed)
-  return { ...topic, closed, startOffset, endOffset: Math.max(startOffset, endOffset) }
 }
 
 /** The spans of the names that match. Only a hidden prefix reaches hidden names. */

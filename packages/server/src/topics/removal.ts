@@ -1,6 +1,8 @@
-import { type Clock, named, PicoError } from '@picomq/common'
+import { named, PicoError } from '@picomq/common'
 import type { Metadata, TopicRow } from '@picomq/metadata'
 import type { Recalls } from '../cluster/recalls.js'
+import type { ClusterView } from '../cluster/view.js'
+import type { SteadyClock } from '../node/steady-clock.js'
 import type { Ownership } from '../partitions/ownership.js'
 import { committing, outcomeUnknown, repeatable } from '../util/outcomes.js'
 import { until, withDeadline } from '../util/waiting.js'
@@ -10,7 +12,8 @@ export const letGoTimeoutMs = 15_000
 const agreementTimeoutMs = 3000
 
 export interface RemovalHost {
-  readonly clock: Clock
+  readonly clock: SteadyClock
+  readonly cluster: Pick<ClusterView, 'outages'>
   readonly metadata: Metadata
   readonly ownership: Ownership
   readonly recalls: Recalls
@@ -80,6 +83,10 @@ export class Removal {
   async expire(seen: TopicRow): Promise<boolean> {
     if (!this.isDue(seen)) return false
     if (seen.expiresAtMs !== null) {
+      if (this.#host.clock.doubted) {
+        const message = named`${{ topic: seen.name }} has expired, unless the clock of this node, which has just started, is wrong`
+        throw new PicoError('unavailable', message)
+      }
       await this.delete(seen)
       return true
     }
@@ -96,7 +103,12 @@ export class Removal {
           timeoutMs: agreementTimeoutMs,
           late,
         })
-        topic = (await metadata.execute('expireIfIdle', { topicId })) ? undefined : await current()
+        topic = (await metadata.execute('expireIfIdle', {
+          topicId,
+          outages: this.#host.cluster.outages,
+        }))
+          ? undefined
+          : await current()
         return topic?.state !== 'live' || !this.isDue(topic)
       })
       await repeatable(agreed)

@@ -1,7 +1,7 @@
 import { type Clock, named, PicoError } from '@picomq/common'
 import { type Metadata, type TopicRow, toAnyone } from '@picomq/metadata'
 import type { SchemaChecks } from '../api/schema-checks.js'
-import type { Leader, Placement, TopicChanges, TopicPage } from '../api/topic.js'
+import type { Leader, ListedTopic, Placement, TopicChanges } from '../api/topic.js'
 import { addressOf, type ClusterView } from '../cluster/view.js'
 import type { Ownership } from '../partitions/ownership.js'
 import type { Partition } from '../partitions/partition.js'
@@ -12,6 +12,7 @@ import { type Listing, listTopics } from './listing.js'
 import { requireLiveTopic } from './lookup.js'
 import { letGoTimeoutMs, type Removal } from './removal.js'
 import { given, requireSaneSettings } from './settings.js'
+import { type StreamStatus, statusOf } from './status.js'
 
 const leadersWaitMs = 500
 
@@ -66,9 +67,26 @@ export class Topics {
     return ids
   }
 
-  list(listing: Listing): Promise<TopicPage> {
-    const { metadata, clock, ownership } = this.#host
-    return metadata.read((tables) => listTopics(tables, ownership.open, listing, clock.now()))
+  list(listing: Listing): Promise<{ topics: TopicRow[]; next: string | null }> {
+    const { metadata, clock } = this.#host
+    return metadata.read((tables) => listTopics(tables, listing, clock.now()))
+  }
+
+  status(topics: readonly TopicRow[], partition: number): Promise<(StreamStatus | undefined)[]> {
+    const { metadata, ownership, incarnation } = this.#host
+    return statusOf({ metadata, open: ownership.open, incarnation }, topics, partition)
+  }
+
+  /** Adds the offsets of those that have one partition, or else the node to ask for them. */
+  async withOffsets(topics: readonly TopicRow[]): Promise<ListedTopic[]> {
+    const statuses = await this.status(topics, 0)
+    return topics.map((topic, at) => {
+      const status = statuses[at]
+      if (!status || topic.partitions > 1) return topic
+      const { current, owner, closed } = status
+      const elsewhere = owner?.state === 'live' && owner.id !== this.#host.incarnation
+      return { ...topic, closed, extent: current, owner: elsewhere ? addressOf(owner) : undefined }
+    })
   }
 
   /** The hot path: a partition in memory is given with no promise. */

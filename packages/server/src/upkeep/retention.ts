@@ -7,6 +7,7 @@ import {
   type TopicRow,
 } from '@picomq/metadata'
 import { blocksOf, isEngineError, type PlacedBlock } from '@picomq/s3stream'
+import { skewMaxMs } from '../partitions/appender.js'
 import type { UpkeepHost } from './host.js'
 
 const streamsPerStep = 16
@@ -73,6 +74,8 @@ async function findCut(host: UpkeepHost, { topic, stream, ranges }: Due): Promis
     const bytes = namedBytes(range)
     for (const [index, block] of blocksOf(range).entries()) {
       bytesAfter -= bytes[index] ?? 0
+      // A time from a wrong clock must not shield all that follows. The block goes with a later one.
+      if (block.timeMs > nowMs + skewMaxMs && !goes(block.timeMs, bytesAfter)) continue
       if (block.endOffset > offset && !goes(block.timeMs, bytesAfter)) {
         const mayCut = retentionMs !== null || goes(block.timeMs, bytesAfter + block.length - 1)
         if (!mayCut) return { offset, retainAtMs: null }
@@ -113,5 +116,11 @@ async function cutWithin(
   }
   if (rule.retentionMs === null) return { offset, retainAtMs: null }
   const pauseMs = Math.min(Math.max(Math.ceil(rule.retentionMs / 20), revisitMs.min), revisitMs.max)
-  return { offset, retainAtMs: Math.max(keptTimeMs + rule.retentionMs, clock.now() + pauseMs) }
+  return {
+    offset,
+    retainAtMs: Math.max(
+      Math.min(keptTimeMs, clock.now()) + rule.retentionMs,
+      clock.now() + pauseMs,
+    ),
+  }
 }

@@ -7,3 +7,29 @@ CREATE TABLE "pico_revoked_secrets" (
 --> statement-breakpoint
 ALTER TABLE "pico_tokens" ADD COLUMN "issued_by" text COLLATE "C";--> statement-breakpoint
 CREATE INDEX "pico_tokens_by_issued_by" ON "pico_tokens" USING btree ("issued_by") WHERE "issued_by" is not null;
+CREATE TABLE "pico_producers" (
+	"stream_id" bigint NOT NULL,
+	"key" text COLLATE "C" NOT NULL,
+	"time_ms" bigint NOT NULL,
+	"epoch" bigint NOT NULL,
+	"slot" bigint NOT NULL,
+	"value" text NOT NULL,
+	CONSTRAINT "pico_producers_key" PRIMARY KEY("stream_id","key")
+);
+--> statement-breakpoint
+ALTER TABLE "pico_incarnations" RENAME COLUMN "slots" TO "weight";--> statement-breakpoint
+ALTER TABLE "pico_incarnations" ADD COLUMN "heartbeat_interval_ms" bigint NOT NULL DEFAULT 1000;--> statement-breakpoint
+ALTER TABLE "pico_incarnations" ADD COLUMN "timeout_ms" bigint NOT NULL DEFAULT 5000;--> statement-breakpoint
+ALTER TABLE "pico_incarnations" ADD COLUMN "alive_at_ms" bigint NOT NULL DEFAULT 0;--> statement-breakpoint
+ALTER TABLE "pico_incarnations" ADD COLUMN "store_failing" boolean NOT NULL DEFAULT false;--> statement-breakpoint
+ALTER TABLE "pico_incarnations" ADD COLUMN "auth_required" boolean NOT NULL DEFAULT false;--> statement-breakpoint
+ALTER TABLE "pico_streams" ADD COLUMN "producers" bigint NOT NULL DEFAULT 0;--> statement-breakpoint
+CREATE INDEX "pico_producers_by_stream_id" ON "pico_producers" USING btree ("stream_id","time_ms");
+-- Format 1 kept a stream's producers in its state, as arrays whose second value is a time.
+INSERT INTO "pico_producers"
+SELECT s."id", p."key", (p."value" ->> 1)::bigint, 0, -1, p."value"::text
+FROM "pico_streams" s, json_each(s."state"::json) p WHERE s."state" <> '{}' AND json_typeof(p."value") = 'array';
+UPDATE "pico_streams" SET
+	"producers" = (SELECT count(*) FROM "pico_producers" WHERE "stream_id" = "pico_streams"."id"),
+	"state" = json_strip_nulls(json_build_object('closed', "state"::json -> 'closed', 'seq', "state"::json -> 'seq'))::text
+WHERE "state" <> '{}';

@@ -6,3 +6,29 @@ CREATE TABLE `pico_revoked_secrets` (
 --> statement-breakpoint
 ALTER TABLE `pico_tokens` ADD `issued_by` text;--> statement-breakpoint
 CREATE INDEX `pico_tokens_by_issued_by` ON `pico_tokens` (`issued_by`) WHERE "issued_by" is not null;
+CREATE TABLE `pico_producers` (
+	`stream_id` integer NOT NULL,
+	`key` text NOT NULL,
+	`time_ms` integer NOT NULL,
+	`epoch` integer NOT NULL,
+	`slot` integer NOT NULL,
+	`value` text NOT NULL,
+	PRIMARY KEY(`stream_id`, `key`)
+);
+--> statement-breakpoint
+CREATE INDEX `pico_producers_by_stream_id` ON `pico_producers` (`stream_id`,`time_ms`);--> statement-breakpoint
+ALTER TABLE `pico_incarnations` RENAME COLUMN `slots` TO `weight`;--> statement-breakpoint
+ALTER TABLE `pico_incarnations` ADD `heartbeat_interval_ms` integer NOT NULL DEFAULT 1000;--> statement-breakpoint
+ALTER TABLE `pico_incarnations` ADD `timeout_ms` integer NOT NULL DEFAULT 5000;--> statement-breakpoint
+ALTER TABLE `pico_incarnations` ADD `alive_at_ms` integer NOT NULL DEFAULT 0;--> statement-breakpoint
+ALTER TABLE `pico_incarnations` ADD `store_failing` integer NOT NULL DEFAULT 0;--> statement-breakpoint
+ALTER TABLE `pico_incarnations` ADD `auth_required` integer NOT NULL DEFAULT 0;--> statement-breakpoint
+ALTER TABLE `pico_streams` ADD `producers` integer NOT NULL DEFAULT 0;
+-- Format 1 kept a stream's producers in its state, as arrays whose second value is a time.
+INSERT INTO `pico_producers`
+SELECT s.`id`, p.`key`, json_extract(p.`value`, '$[1]'), 0, -1, p.`value`
+FROM `pico_streams` s, json_each(s.`state`) p WHERE s.`state` <> '{}' AND p.`type` = 'array';
+UPDATE `pico_streams` SET
+	`producers` = (SELECT count(*) FROM `pico_producers` WHERE `stream_id` = `pico_streams`.`id`),
+	`state` = json_patch('{}', json_object('closed', json(`state` -> '$.closed'), 'seq', json(`state` -> '$.seq')))
+WHERE `state` <> '{}';

@@ -15,4 +15,5 @@ export const tables = declareTables<SQLiteTable, { notNull(): unknown }, SQLiteC
 
 // drizzle-kit finds tables among the named exports.
 export const { properties, counters, log, nodes, incarnations, topics, streams } = tables
+export const { producers } = tables
 export const { ranges, objects, tokens, revokedSecrets, schemas, subjectVersions } = tables

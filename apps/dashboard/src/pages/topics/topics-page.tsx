@@ -15,8 +15,8 @@ import { topicColumn } from './topic-column.js'
 const pageTopics = 50
 
 /** A listing has only the offsets of partition 0. */
-function recordsOf({ partitions, start, next }: ListedTopic): string {
-  return partitions === 1 ? formatCount(Number(next) - Number(start)) : '–'
+function recordsOf({ start, next }: ListedTopic): string {
+  return next !== null ? formatCount(Number(next) - Number(start)) : '–'
 }
 
 export function TopicsPage(): VNode {

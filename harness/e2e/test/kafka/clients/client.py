@@ -76,6 +76,19 @@ class Confluent:
                 emit_record(message.key(), message.value(), message.headers(), message.timestamp()[1])
         consumer.close()
 
+    def recreate(self):
+        api, topic = self.kafka.admin, given["topic"]
+        client = api.AdminClient(self.settings)
+        producer = self.kafka.Producer({**self.settings, "enable.idempotence": True})
+        errors = []
+        for value in ["first life", "second life"]:
+            if errors:
+                client.delete_topics([topic])[topic].result()
+            client.create_topics([api.NewTopic(topic, 1)])[topic].result()
+            producer.produce(topic, value, on_delivery=lambda error, _: errors.append(error))
+            producer.flush()
+        assert errors == [None, None], errors
+
     def transact(self):
         self.kafka.Producer({**self.settings, "transactional.id": "t"}).init_transactions(30)
 

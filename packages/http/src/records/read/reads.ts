@@ -41,17 +41,19 @@ const keepAliveComment = Buffer.from(':\n\n')
 /** The three ways to read a partition, for either protocol. */
 export class Reads {
   readonly slicer = new Slicer()
-  readonly authRequired: boolean
   readonly #options: ReadOptions
   readonly #outbox: Outbox
   readonly #followers: Followers
   readonly #pacer = new Pacer()
 
   constructor(options: ReadOptions, outbox: Outbox) {
-    this.authRequired = options.gateway.authRequired
     this.#options = options
     this.#outbox = outbox
     this.#followers = new Followers(options.gateway.stopping)
+  }
+
+  get authRequired(): boolean {
+    return this.#options.gateway.authRequired
   }
 
   page(reader: PartitionReader, request: SliceRequest, format: Format): Promise<Encoded> {

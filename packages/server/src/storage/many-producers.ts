@@ -1,0 +1,27 @@
+import { splitPatch } from '@picomq/metadata'
+import type { StreamFlush } from '@picomq/s3stream'
+
+const producersPerCommand = 500
+const commandsAtOnce = 8
+
+/** Commits the producers of each stream that has too many for one command. Gives what is left to flush. */
+export async function withoutManyProducers(
+  streams: readonly StreamFlush[],
+  commit: (part: StreamFlush) => Promise<void>,
+): Promise<StreamFlush[]> {
+  const left = [...streams]
+  for (const [at, flush] of streams.entries()) {
+    if (!flush.patch || Object.keys(flush.patch).length <= producersPerCommand) continue
+    const { state, producers } = splitPatch(flush.patch)
+    left[at] = { ...flush, patch: state && { ...state } }
+    while (producers.length > 0) {
+      const commands: Promise<void>[] = []
+      while (producers.length > 0 && commands.length < commandsAtOnce) {
+        const patch = Object.fromEntries(producers.splice(-producersPerCommand))
+        commands.push(commit({ ...flush, range: undefined, patch }))
+      }
+      await Promise.all(commands)
+    }
+  }
+  return left
+}

@@ -1,0 +1,64 @@
+import {
+  holds,
+  type IncarnationRow,
+  type Metadata,
+  ownersOf,
+  type StreamRow,
+  type TopicRow,
+} from '@picomq/metadata'
+import type { PartitionStatus } from '../api/partition.js'
+import type { OpenPartitions } from '../partitions/open-partitions.js'
+
+export interface StatusHost {
+  readonly metadata: Pick<Metadata, 'read'>
+  readonly open: OpenPartitions
+  readonly incarnation: string
+}
+
+export interface StreamStatus {
+  readonly row: StreamRow
+  /** Set while an incarnation holds the stream. */
+  readonly owner: IncarnationRow | undefined
+  /** Unknown if the end may be in the WAL of another incarnation. */
+  readonly current: PartitionStatus | undefined
+  /** It may miss a close that `current` would have shown. */
+  readonly closed: boolean
+}
+
+/** Tells where one partition of each topic stands, without opening any. A deleted one gives nothing. */
+export async function statusOf(
+  { metadata, open, incarnation }: StatusHost,
+  topics: readonly TopicRow[],
+  partition: number,
+): Promise<(StreamStatus | undefined)[]> {
+  // Before the rows are read: one that has left memory by now was flushed, and its row is current.
+  const inMemory = topics.map(({ name }) => open.find(name, partition))
+  const { rows, ownerOf } = await metadata.read(async (tables) => {
+    const rows = await Promise.all(
+      topics.map(({ id }) => tables.streams.find({ topicId: id, partition })),
+    )
+    return {
+      rows,
+      ownerOf: await ownersOf(
+        tables,
+        rows.flatMap((row) => row ?? []),
+      ),
+    }
+  })
+  return Promise.all(
+    rows.map(async (row, at) => {
+      if (!row) return undefined
+      const named = ownerOf(row)
+      const owner = holds(named) ? named : undefined
+      const { startOffset } = row
+      const closed = topics[at]?.closed === true || row.state.closed === true
+      const stored = { startOffset, endOffset: Math.max(startOffset, row.endOffset), closed }
+      let current: PartitionStatus | undefined =
+        owner && owner.id !== incarnation ? undefined : stored
+      if (owner?.id === incarnation && inMemory[at]?.stream.id === row.id) {
+        current = await inMemory[at].status().catch(() => undefined)
+      } else if (owner?.state === 'fenced') current = undefined
+      return { row, owner, current, closed: closed || current?.closed === true }
+    }),
+  )
+}
