@@ -1,20 +1,17 @@
-import { type MetadataBackend, readCounter } from '@picomq/metadata'
+import { readCounter } from '@picomq/metadata'
 import { verify } from '@picomq/server'
 import type { Target } from './client.js'
 import { Violation } from './model.js'
 import { expected, names, type Stage } from './workload.js'
-import type { Cluster } from './world/cluster.js'
+import type { Cluster, Node } from './world/cluster.js'
 
 /** Longer than upkeep waits before it clears away a create whose node died. */
 const healingMs = 90_000
 
 /** Once the faults have stopped: everything reads back whole, and deleting it frees all the space. */
-export async function audit(
-  stage: Stage,
-  cluster: Cluster,
-  backend: MetadataBackend,
-): Promise<void> {
+export async function audit(stage: Stage, cluster: Cluster): Promise<void> {
   const { model, client } = stage
+  const { backend } = (cluster.nodes.find(({ retired }) => !retired) as Node).link.database
   const targets = names.flatMap((name) => [0, 1].map((partition) => ({ name, partition })))
   await Promise.all(targets.map((target) => readAll(stage, target)))
   for (const sent of model.sequences) {
@@ -23,12 +20,13 @@ export async function audit(
       throw new Violation(`a producer's appends are out of order, at ${offsets}`)
     }
   }
-  await verify(
+  const { journalFault } = await verify(
     { read: (work) => backend.read(work), bucket: cluster.store },
     ({ topic, message }) => {
       throw new Violation(`${topic} is damaged: ${message}`)
     },
   )
+  if (journalFault) throw new Violation(journalFault)
 
   const counted = (): Promise<number[]> =>
     backend.read(async (tables) => [

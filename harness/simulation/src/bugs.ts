@@ -28,6 +28,20 @@ export const bugs: Record<string, readonly Edit[]> = {
     ],
   ],
   'forget-producers': [['server/dist/partitions/partition.js', /row\.producers > 0/, 'false']],
+  'acknowledge-before-journal': [
+    ['metadata/dist/journal/needs.js', /walFollows \? 'uploaded' : 'published'/, "'committed'"],
+  ],
+  'delete-before-journal': [
+    [
+      'server/dist/storage/catalog.js',
+      /return this\.#metadata\.publish\(\)/,
+      'return Promise.resolve()',
+    ],
+  ],
+  'skip-the-chain': [['server/dist/journal/publisher.js', /if \(!created && /, 'if (false && ']],
+  'publish-under-collected-key': [
+    ['server/dist/journal/publisher.js', /if \(first < collectedBelow\)/, 'if (false)'],
+  ],
 }
 
 let edits: readonly Edit[] = []

@@ -53,10 +53,7 @@ export class Client {
         return session.create(name, { ...request, settings, records: first && recordsOf(first) })
       })
       creation.refused = !created
-      this.#model.resolved(name, this.#model.topic(topic, this.#nowMs), {
-        sentAtMs,
-        nowMs: this.#nowMs,
-      })
+      this.#resolved(name, this.#model.topic(topic, this.#nowMs), sentAtMs)
     } catch (error) {
       creation.refused = !hasCode(error, 'outcome_unknown')
       throw error
@@ -192,10 +189,16 @@ export class Client {
       })
     } catch (error) {
       if (partition === 0 && hasCode(error, 'not_found', 'gone')) {
-        this.#model.resolved(name, undefined, { sentAtMs, nowMs: this.#nowMs })
+        this.#resolved(name, undefined, sentAtMs)
       }
       throw error
     }
+  }
+
+  /** While Postgres has two primaries, the side that has lost tells of names as it knew them. */
+  #resolved(name: string, found: TopicModel | undefined, sentAtMs: number): void {
+    if (this.#cluster.splitSince(sentAtMs)) return
+    this.#model.resolved(name, found, { sentAtMs, nowMs: this.#nowMs })
   }
 
   #call<Result>(

@@ -1,17 +1,16 @@
 import { noAuth } from '@picomq/server'
+import { databaseFaults, type Fault } from './database-faults.js'
 import type { Cluster, Node } from './world/cluster.js'
 import type { Random } from './world/random.js'
-
-type Fault = (node: Node) => void
 
 /** Does harm to the cluster until `untilMs`, and then lets it heal. */
 export async function runNemesis(
   cluster: Cluster,
   { random, untilMs, trace }: { random: Random; untilMs: number; trace: (event: string) => void },
 ): Promise<void> {
-  const { scheduler, network, nodes } = cluster
+  const { scheduler, network, nodes, shared } = cluster
   // A lone node has nobody to outlast, and does nothing useful while it is cut off.
-  const spellMs = (): number => random.int(50, nodes.length > 1 ? 4000 : 1000)
+  const spellMs = (): number => random.int(50, shared ? 4000 : 1000)
   const cutOff = (to: 'store' | 'database', { process }: Node): void => {
     process.cutOffUntilMs[to] = scheduler.nowMs + spellMs()
   }
@@ -20,9 +19,7 @@ export async function runNemesis(
     'kill twice': (node) => {
       cluster.kill(node, 10)
       // The second blow lands in the start-up or the recovery.
-      scheduler.after(random.int(20, 250) + (nodes.length > 1 ? 1200 : 0), () =>
-        cluster.kill(node, 10),
-      )
+      scheduler.after(random.int(20, 250) + (shared ? 1200 : 0), () => cluster.kill(node, 10))
     },
     stop: (node) => {
       const { process, service } = node
@@ -58,8 +55,12 @@ export async function runNemesis(
   }
 
   // Each run has only some kinds of fault, so that rare combinations get their turn.
-  const all = Object.entries(nodes.length > 1 ? { ...anywhere, ...inCluster } : anywhere)
-  const faults = [random.pick(all), ...all.filter(() => random.chance(0.4))]
+  const all = Object.entries({
+    ...anywhere,
+    ...databaseFaults(cluster, random),
+    ...(shared && inCluster),
+  })
+  const faults = [random.pick(all), ...all.filter(() => random.chance(0.3))]
   network.weather.failureRate = random.pick([0, 0.01, 0.08])
   network.weather.stallRate = random.pick([0, 0.003, 0.02])
   const calmMs = random.pick([1200, 3000])
@@ -68,8 +69,9 @@ export async function runNemesis(
     const [name, fault] = random.pick(faults)
     const node = random.pick(nodes)
     trace(`fault: ${name}, node ${node.id}`)
-    fault(node)
+    await fault(node)
   }
   network.weather.failureRate = 0
   network.weather.stallRate = 0
+  cluster.unite()
 }

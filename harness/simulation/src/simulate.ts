@@ -1,11 +1,11 @@
 import { messageOf } from '@picomq/common'
-import { openMetadata } from '@picomq/sql'
 import { audit } from './audit.js'
 import { Client } from './client.js'
 import { Model } from './model.js'
 import { runNemesis } from './nemesis.js'
 import { runProducer, runUser } from './workload.js'
 import { Cluster } from './world/cluster.js'
+import { Database } from './world/database.js'
 import { Random } from './world/random.js'
 
 const faultsForMs = 8000
@@ -22,7 +22,7 @@ export async function simulate(
   options: { nodes: number; print?: (line: string) => void },
 ): Promise<Outcome> {
   const random = new Random(seed)
-  const backend = await openMetadata('sqlite::memory:')
+  const database = await Database.open()
   const model = new Model()
   let violation: string | undefined
   let finished = false
@@ -32,7 +32,7 @@ export async function simulate(
   const fail = (error: unknown): void => {
     violation ??= `at ${cluster.scheduler.nowMs} ms: ${messageOf(error)}`
   }
-  const cluster: Cluster = new Cluster({ nodes: options.nodes, random, backend, trace, fail })
+  const cluster: Cluster = new Cluster({ nodes: options.nodes, random, database, trace, fail })
   const { scheduler } = cluster
   const client = new Client(cluster, model, random)
   const stage = { scheduler, random, model, client, untilMs: faultsForMs, trace }
@@ -46,7 +46,7 @@ export async function simulate(
     runProducer(stage, 'two'),
   ]
   Promise.all([runNemesis(cluster, stage), ...users])
-    .then(() => audit(stage, cluster, backend))
+    .then(() => audit(stage, cluster))
     .then(() => {
       finished = true
     }, fail)
@@ -54,7 +54,7 @@ export async function simulate(
   finished = true
   await new Promise(setImmediate)
   process.off('unhandledRejection', fail)
-  await backend.close()
+  for (const { backend } of cluster.databases) await backend.close()
   return {
     violation,
     appends: model.appends.filter(({ place }) => place).length,

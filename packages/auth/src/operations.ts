@@ -8,7 +8,7 @@ const operationTable = {
   group: { read: ['consume', 'describe_group'], write: ['delete_group'] },
   admin: {
     read: ['cluster_read', 'node_read', 'stream_inspect'],
-    write: ['transfer_stream', 'update_node_slots'],
+    write: ['transfer_stream', 'update_node_slots', 'write_snapshot'],
   },
 } as const
 

@@ -41,6 +41,11 @@ export class Admin {
     return this.#calls.request('POST', '/admin/transfer', { json: move, idempotent: true })
   }
 
+  /** Writes a snapshot of the metadata, and deletes the journal before it. */
+  snapshot({ signal }: CallOptions = {}): Promise<{ commit: number; rows: number }> {
+    return this.#calls.request('POST', '/admin/snapshot', { signal, idempotent: true })
+  }
+
   tokens(options: ListOptions = {}): Promise<{ tokens: TokenReport[]; next: string | null }> {
     const { prefix, limit, startAfter, signal } = options
     const query = { prefix, limit, start_after: startAfter }

@@ -29,6 +29,8 @@ export type Skimmed<Row> = {
 }
 
 export interface ReadTable<Row> {
+  /** The columns of its primary key. */
+  readonly key: readonly (keyof Row & string)[]
   find(where: Where<Row>): Promise<Row | undefined>
   /** As `find`, for a command that runs over many rows, where each column read has its cost. */
   pick<Column extends keyof Row>(

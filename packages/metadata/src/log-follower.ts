@@ -1,6 +1,5 @@
 import type { Clock } from '@picomq/common'
 import type { Commit, MetadataBackend } from './backend.js'
-import { readCounter } from './queries.js'
 import type { Change } from './rows.js'
 
 /** Notifications can be lost, so the log is also polled. */
@@ -36,11 +35,11 @@ export class LogFollower {
     return () => void this.#listeners.delete(listener)
   }
 
-  /** Tells of this node's own commit at once, without reading it back. */
-  committed({ changes, position }: Commit): void {
-    const next = position === this.position + 1
-    if (next || this.#backend.exclusive) this.position = position
-    if (!next && this.#backend.exclusive) this.#tell([{ kind: 'missed' }])
+  /** Tells at once of this node's own commit, which has taken a position if the head has its mark. */
+  committed({ changes, head }: Commit, mark: string): void {
+    const missed = head.position > this.position + (head.mark === mark ? 1 : 0)
+    if (!missed || this.#backend.exclusive) this.position = Math.max(this.position, head.position)
+    if (missed && this.#backend.exclusive) this.#tell([{ kind: 'missed' }])
     this.#tell(changes)
   }
 
@@ -69,21 +68,13 @@ export class LogFollower {
 
   async #readOn(): Promise<void> {
     const from = this.position
-    const [head, trimmed, rows] = await this.#backend.read((tables) =>
-      Promise.all([
-        readCounter(tables, 'logPosition'),
-        readCounter(tables, 'logTrimmed'),
-        tables.log.select(
-          { position: { gt: from } },
-          { orderBy: ['position'], limit: rowsPerRead },
-        ),
-      ]),
+    const rows = await this.#backend.read(({ log }) =>
+      log.select({ position: { gt: from } }, { orderBy: ['position'], limit: rowsPerRead }),
     )
     if (this.#stopped) return
-    if (trimmed > from) this.#tell([{ kind: 'missed' }])
+    if (rows[0] && rows[0].position > from + 1) this.#tell([{ kind: 'missed' }])
     for (const { changes } of rows) this.#tell(changes)
-    const reached = rows[rowsPerRead - 1]?.position ?? head
-    this.position = Math.max(this.position, reached)
-    if (reached < head) this.#behind = true
+    this.position = Math.max(this.position, rows.at(-1)?.position ?? 0)
+    if (rows.length === rowsPerRead) this.#behind = true
   }
 }

@@ -1,10 +1,14 @@
 import { type Clock, type ErrorCode, hasCode, messageOf, PicoError, sleep } from '@picomq/common'
-import { type CommandCall, callsPerCommitMax, type MetadataBackend } from './backend.js'
+import type { CommandCall, CommandOutcome, MetadataBackend } from './backend.js'
 import type { commands } from './commands/index.js'
-import type { Database } from './database.js'
+import type { Database, ReadTables } from './database.js'
+import { readHeadAfter } from './journal/head.js'
+import { Lineage } from './journal/lineage.js'
+import { type Need, needOf } from './journal/needs.js'
 import { LogFollower, type Notice } from './log-follower.js'
-import { readCounter } from './queries.js'
+import type { HeadRow, Published } from './rows.js'
 
+const callsPerCommitMax = 256
 const queuedCallsMax = 20_000
 const retryDelayMs = 200
 /** How long `execute` keeps trying a database that fails. */
@@ -14,33 +18,63 @@ export type CommandName = keyof typeof commands
 export type CommandArgs<Name extends CommandName> = Parameters<(typeof commands)[Name]>[1]
 export type CommandResult<Name extends CommandName> = Awaited<ReturnType<(typeof commands)[Name]>>
 
+/** What copies commits from the database into the bucket. */
+export interface Journal {
+  /** How far this node knows the bucket's journal to reach. */
+  readonly published: Published
+  /** Resolves once the commit at `position` has come that far. If it gives up, `unavailable`. */
+  reach(position: number, need: Need, options: { insist: boolean }): Promise<void>
+  /** Resolves if the database lacks nothing that the bucket has. */
+  verify(): Promise<void>
+  /** Is told of every head that this node sees. */
+  onHead(head: HeadRow): void
+}
+
+/** What a transaction gave, and what must be true of the bucket before anyone relies on it. */
+interface Tentative<Value> {
+  readonly value: Value
+  /** The commit that has to be published, or 0. */
+  readonly restsOn: number
+}
+
 interface Queued extends CommandCall {
-  resolve(value: unknown): void
+  resolve(outcome: Tentative<CommandOutcome>): void
   reject(error: unknown): void
 }
 
-/** A node's way to the metadata. Commands that arrive together share a commit. */
+/**
+ * A node's way to the metadata. Commands that arrive together share a commit. Neither a command
+ * nor a read gives anything that would be lost with the database: both wait for the journal.
+ */
 export class Metadata {
   readonly #backend: MetadataBackend
   readonly #clock: Clock
+  readonly #newId: () => string
   readonly #follower: LogFollower
+  readonly #lineage = new Lineage()
   readonly #queue: Queued[] = []
   /** They go first and alone, or a node that is only busy would be taken for dead. */
   readonly #heartbeats: Queued[] = []
+  #verifiedServer: number
   #committing = false
   #stopped = false
-  /** Called when a command is refused because its caller is fenced. */
+  /** Absent while the node starts, when it answers nobody and may not yet write to the bucket. */
+  journal: Journal | undefined
+  /** Called when this node is found fenced, or its database to have gone back. */
   onFenced: (error: PicoError) => void = () => {}
 
-  static async open(backend: MetadataBackend, clock: Clock): Promise<Metadata> {
-    const position = await backend.read((tables) => readCounter(tables, 'logPosition'))
-    return new Metadata(backend, clock, position)
-  }
-
-  private constructor(backend: MetadataBackend, clock: Clock, position: number) {
+  /** `head` is where the database stood when it was compared with the bucket. */
+  constructor(
+    backend: MetadataBackend,
+    { clock, newId }: { clock: Clock; newId: () => string },
+    head: HeadRow,
+  ) {
     this.#backend = backend
     this.#clock = clock
-    this.#follower = new LogFollower(backend, clock, position)
+    this.#newId = newId
+    this.#verifiedServer = backend.serverChanges
+    this.#lineage.advance([], head)
+    this.#follower = new LogFollower(backend, clock, head.position)
   }
 
   /** Whether no other process can be using the database. */
@@ -53,7 +87,25 @@ export class Metadata {
     return this.#follower.position
   }
 
-  readonly read: Database['read'] = (work) => this.#backend.read(work)
+  /** The newest commit that this node has seen. It stops rather than use a database without it. */
+  get seenPosition(): number {
+    return this.#lineage.position
+  }
+
+  /** Reads what may be told to a client. */
+  readonly read: Database['read'] = async (work) => {
+    const { value, restsOn } = await this.#read(work)
+    await this.#secure(restsOn, 'published', false)
+    return value()
+  }
+
+  /** Reads without waiting for the bucket, for work that tells nobody what it saw. */
+  readonly peek: Database['read'] = async (work) => (await this.#read(work)).value()
+
+  /** Resolves once all that this node has committed or read is in the bucket. */
+  publish(): Promise<void> {
+    return this.#secure(this.#lineage.position, 'published', false)
+  }
 
   onChange(listener: (notice: Notice) => void): () => void {
     return this.#follower.onChange(listener)
@@ -81,10 +133,53 @@ export class Metadata {
     this.#follower.stop()
   }
 
+  /** A refusal that `work` throws is an answer too, so it is kept until the value is asked for. */
+  async #read<Result>(
+    work: (tables: ReadTables) => Promise<Result>,
+  ): Promise<Tentative<() => Result>> {
+    const published = this.journal?.published
+    const seen = this.#lineage.points
+    try {
+      const [head, [result]] = await this.#backend.read((tables) =>
+        Promise.all([
+          // A locked file cannot be swapped for an older one.
+          readHeadAfter(tables, this.exclusive ? [] : seen),
+          Promise.allSettled([work(tables)]),
+        ]),
+      )
+      this.#lineage.advance(seen, head)
+      this.journal?.onHead(head)
+      const value = (): Result => {
+        if (result.status === 'rejected') throw result.reason
+        return result.value
+      }
+      return { value, restsOn: awaitedAfter(head, published) }
+    } catch (error) {
+      if (!hasCode(error, 'node_fenced')) throw error
+      this.onFenced(error)
+      throw new PicoError('unavailable', error.message, { cause: error })
+    }
+  }
+
+  async #secure(position: number, need: Need, insist: boolean): Promise<void> {
+    if (!this.journal || need === 'committed') return
+    // A promoted replica may lack commits that this node never saw, but that others answered with.
+    const server = this.#backend.serverChanges
+    if (server > this.#verifiedServer) {
+      await this.journal.verify()
+      this.#verifiedServer = Math.max(this.#verifiedServer, server)
+    }
+    if (position > 0) await this.journal.reach(position, need, { insist })
+  }
+
   async #retry<Result>(call: CommandCall, deadlineMs: number): Promise<Result> {
     for (;;) {
       try {
-        return (await this.#enqueue(call)) as Result
+        const { value: outcome, restsOn } = await this.#enqueue(call)
+        // A refusal or a repeat may rest on another's commit that is not in the bucket yet.
+        await this.#secure(restsOn, needOf(call), deadlineMs === Number.POSITIVE_INFINITY)
+        if (outcome.ok) return outcome.value as Result
+        throw new PicoError(outcome.code as ErrorCode, outcome.message)
       } catch (error) {
         if (!hasCode(error, 'unavailable', 'node_fenced')) throw error
         const fenced = error.code === 'node_fenced'
@@ -97,7 +192,7 @@ export class Metadata {
     }
   }
 
-  #enqueue({ name, args }: CommandCall): Promise<unknown> {
+  #enqueue({ name, args }: CommandCall): Promise<Tentative<CommandOutcome>> {
     if (this.#stopped) throw new PicoError('unavailable', 'the node has stopped')
     const queue = name === 'heartbeat' ? this.#heartbeats : this.#queue
     if (queue.length >= queuedCallsMax) {
@@ -121,14 +216,26 @@ export class Metadata {
   async #commitFrom(queue: Queued[]): Promise<void> {
     const batch = queue.splice(0, callsPerCommitMax)
     try {
-      const calls = batch.map(({ name, args }) => ({ name, args }))
-      const commit = await this.#backend.commit({ calls, nowMs: this.#clock.now() })
-      queue.unshift(...batch.splice(commit.outcomes.length))
-      this.#follower.committed(commit)
-      commit.outcomes.forEach((outcome, index) => {
-        if (outcome.ok) batch[index]?.resolve(outcome.value)
-        else batch[index]?.reject(new PicoError(outcome.code as ErrorCode, outcome.message))
+      const seen = this.#lineage.points
+      const mark = this.#newId()
+      const published = this.journal?.published
+      const commit = await this.#backend.commit({
+        calls: batch.map(({ name, args }) => ({ name, args })),
+        nowMs: this.#clock.now(),
+        mark,
+        seen,
+        published,
       })
+      const { head, outcomes } = commit
+      queue.unshift(...batch.splice(outcomes.length))
+      this.#lineage.advance(seen, head)
+      this.journal?.onHead(head)
+      this.#follower.committed(commit, mark)
+      for (const [index, value] of outcomes.entries()) {
+        // Being fenced stops the node, which need not wait for the bucket to agree.
+        const fenced = !value.ok && value.code === 'node_fenced'
+        batch[index]?.resolve({ value, restsOn: fenced ? 0 : awaitedAfter(head, published) })
+      }
     } catch (cause) {
       const error =
         cause instanceof PicoError
@@ -137,4 +244,8 @@ export class Metadata {
       for (const { reject } of batch) reject(error)
     }
   }
+}
+
+function awaitedAfter({ awaited, published }: HeadRow, known: Published | undefined): number {
+  return awaited > Math.max(published.position, known?.position ?? 0) ? awaited : 0
 }

@@ -21,12 +21,61 @@ export type Change =
   | { readonly kind: 'token'; readonly tokenId: string }
   | { readonly kind: 'nodes' | 'recalls' }
   | { readonly kind: 'registry'; readonly freesIds?: boolean }
+  /** An incarnation that has not registered yet asks whether the others see what it wrote. */
+  | { readonly kind: 'newcomer'; readonly newcomer: string }
+  | {
+      readonly kind: 'testimony'
+      readonly newcomer: string
+      readonly nodeId: number
+      readonly missing: 'store' | 'WAL' | null
+    }
 
-/** Key: `position`. */
-export interface LogRow {
+/** A commit that changed something. Its mark is random, so it stands for all commits before it too. */
+export interface Point {
   readonly position: number
-  readonly atMs: number
+  readonly mark: string
+}
+
+/** One of the latest commits. Key: `position`. */
+export interface LogRow extends Point {
   readonly changes: readonly Change[]
+}
+
+/** A commit that is not known to be in the bucket yet. Key: `position`. */
+export interface JournalRow extends Point {
+  /** The length of the `writes` of all commits before it. */
+  readonly bytesBefore: number
+  /** A JSON array of `Write`. */
+  readonly writes: string
+}
+
+/** The last commit of a journal object. */
+export interface Published extends Point {
+  readonly bytes: number
+  /** The position of the object's first commit, which is its key. 0 if there is no such object. */
+  readonly first: number
+}
+
+/** How far a restore has come. */
+export interface RestoreState {
+  /** The mark of the commit that will end it. */
+  readonly mark: string
+  /** The snapshot that is being loaded, if one is. */
+  readonly snapshot: string | null
+  /** The next part of that snapshot, or -1 while older rows are being deleted. */
+  readonly part: number
+}
+
+/** The newest commit, in the one row of its table. Key: `id`. */
+export interface HeadRow extends Point {
+  readonly id: number
+  /** The length of the `writes` of all commits so far. */
+  readonly bytes: number
+  /** The position of the newest commit that must be published before it is acted on. */
+  readonly awaited: number
+  /** The bucket may have more, since a node notes this only after the fact. */
+  readonly published: Published
+  readonly restore: RestoreState | null
 }
 
 /** Key: `id`. */
@@ -56,6 +105,8 @@ export interface IncarnationRow {
   /** As of its last heartbeat, it could not write to the bucket or the WAL. */
   readonly storeFailing: boolean
   readonly authRequired: boolean
+  /** The newest commit that it had seen at its last heartbeat. */
+  readonly seenPosition: number
   readonly walId: string
   readonly walLocation: string
   /** Its first WAL slot that may hold unflushed entries. */
@@ -209,7 +260,9 @@ export interface SubjectVersionRow {
 export interface Rows {
   properties: PropertyRow
   counters: CounterRow
+  head: HeadRow
   log: LogRow
+  journal: JournalRow
   nodes: NodeRow
   incarnations: IncarnationRow
   topics: TopicRow

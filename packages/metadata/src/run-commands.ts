@@ -1,7 +1,12 @@
 import { hasCode, messageOf, PicoError } from '@picomq/common'
-import type { CommandCall, CommandOutcome, Commit, CommitRequest } from './backend.js'
+import type { CommandBatch, CommandCall, CommandOutcome, Commit, CommitRequest } from './backend.js'
 import { commands } from './commands/index.js'
-import type { Database, Table, Tables } from './database.js'
+import type { Database, Tables } from './database.js'
+import { appendToJournal } from './journal/append.js'
+import { readHeadAfter } from './journal/head.js'
+import { needOf } from './journal/needs.js'
+import { runRestoreStep } from './journal/restore-step.js'
+import { recordWrites } from './journal/writes.js'
 import type { Change } from './rows.js'
 import type { Counter, Transaction } from './transaction.js'
 
@@ -15,6 +20,8 @@ class SpoiledCommit extends Error {}
 
 /** Runs commands in one commit. One that fails leaves no trace and does not fail the others. */
 export async function runCommands(database: Database, request: CommitRequest): Promise<Commit> {
+  if ('restore' in request)
+    return database.write((tables) => runRestoreStep(tables, request.restore))
   const spoilers = new Map<CommandCall, CommandOutcome>()
   for (;;) {
     try {
@@ -27,17 +34,22 @@ export async function runCommands(database: Database, request: CommitRequest): P
 
 async function attempt(
   tables: Tables,
-  { calls, nowMs }: CommitRequest,
+  batch: CommandBatch,
   spoilers: Map<CommandCall, CommandOutcome>,
 ): Promise<Commit> {
-  const counters = new Counters(tables)
+  const { calls, nowMs } = batch
+  const before = await readHeadAfter(tables, batch.seen)
+  const writes: string[] = []
+  const recorded = recordWrites(tables, writes)
+  const counters = new Counters(recorded)
   const changes = new Map<string, Change>()
-  let writes = 0
+  let additions = 0
+  const traces = (): number => writes.length + additions
   const tx: Transaction = {
-    ...watchWrites(tables, () => writes++),
+    ...recorded,
     nowMs,
     add(counter, amount) {
-      writes++
+      if (amount !== 0) additions++
       return counters.add(counter, amount)
     },
     announce(change) {
@@ -46,18 +58,20 @@ async function attempt(
   }
 
   const outcomes: CommandOutcome[] = []
+  let awaited = false
   for (const call of calls) {
-    if (writes >= writesPerCommitMax) break
-    const writesBefore = writes
+    if (traces() >= writesPerCommitMax) break
+    const tracesBefore = traces()
     try {
       outcomes.push(spoilers.get(call) ?? { ok: true, value: await commandOf(call)(tx, call.args) })
+      awaited ||= traces() > tracesBefore && needOf(call) !== 'committed'
     } catch (error) {
       // The database failed, or this command is too slow for it. One try without it tells which.
       const failed = hasCode(error, 'unavailable')
       if (failed && (calls.length === 1 || [...spoilers.values()].some(isUnavailable))) throw error
       const code = error instanceof PicoError ? error.code : 'internal'
       const outcome: CommandOutcome = { ok: false, code, message: messageOf(error) }
-      if (error instanceof PicoError && !failed && writes === writesBefore) {
+      if (error instanceof PicoError && !failed && traces() === tracesBefore) {
         outcomes.push(outcome)
         continue
       }
@@ -66,11 +80,12 @@ async function attempt(
     }
   }
 
-  const position = await counters.add('logPosition', 1)
-  const announced = [...changes.values()]
-  if (announced.length > 0) await tables.log.insert({ position, atMs: nowMs, changes: announced })
   await counters.save()
-  return { outcomes, changes: announced, position }
+  const announced = [...changes.values()]
+  // Heartbeats stay out of the journal, or an idle cluster would keep writing to its bucket.
+  const routine = announced.length === 0 && calls.every(({ name }) => name === 'heartbeat')
+  const entry = { writes: routine ? [] : writes, changes: announced, awaited }
+  return { outcomes, changes: announced, head: await appendToJournal(tables, before, batch, entry) }
 }
 
 function isUnavailable(outcome: CommandOutcome): boolean {
@@ -83,30 +98,10 @@ function commandOf({ name }: CommandCall): AnyCommand {
   return command
 }
 
-function watchWrites(tables: Tables, onWrite: () => void): Tables {
-  const noted = <Result>(result: Result): Result => {
-    onWrite()
-    return result
-  }
-  const watch = (table: Table<object>): Table<object> => ({
-    find: (where) => table.find(where),
-    pick: (where, columns) => table.pick(where, columns),
-    select: (where, options) => table.select(where, options),
-    skim: (where, options) => table.skim(where, options),
-    insert: (row) => noted(table.insert(row)),
-    update: (where, changes) => noted(table.update(where, changes)),
-    delete: (where) => noted(table.delete(where)),
-  })
-  const entries = Object.entries(tables as unknown as Record<string, Table<object>>)
-  return Object.fromEntries(
-    entries.map(([name, table]) => [name, watch(table)]),
-  ) as unknown as Tables
-}
-
 /** Reads each counter once and writes it once, however many commands use it. */
 class Counters {
   readonly #tables: Tables
-  readonly #held = new Map<Counter, Promise<{ value: number; stored: boolean }>>()
+  readonly #held = new Map<Counter, Promise<{ value: number; stored: number | undefined }>>()
 
   constructor(tables: Tables) {
     this.#tables = tables
@@ -117,7 +112,7 @@ class Counters {
     if (!held) {
       held = this.#tables.counters
         .find({ name })
-        .then((row) => ({ value: row?.value ?? 0, stored: row !== undefined }))
+        .then((row) => ({ value: row?.value ?? 0, stored: row?.value }))
       this.#held.set(name, held)
     }
     const counter = await held
@@ -130,7 +125,9 @@ class Counters {
     await Promise.all(
       [...this.#held].map(async ([name, held]) => {
         const { value, stored } = await held
-        await (stored ? counters.update({ name }, { value }) : counters.insert({ name, value }))
+        if (value === (stored ?? 0)) return
+        if (stored === undefined) await counters.insert({ name, value })
+        else await counters.update({ name }, { value })
       }),
     )
   }

@@ -3,9 +3,8 @@ import type { Change } from './rows.js'
 
 /** Counters that commands keep, so that no report needs a scan. */
 export type Counter =
-  | 'logPosition'
-  /** The position of the newest log row that has been trimmed. */
-  | 'logTrimmed'
+  /** Where a database that has been migrated from format 1 stood, in commits. */
+  | 'formerLogPosition'
   | 'streamId'
   | 'producerId'
   | 'schemaId'

@@ -20,7 +20,9 @@ export async function openDatabase() {
   onTestFinished(() => backend.close())
   const db = {
     nowMs: 1000,
-    commit: async (...calls) => (await backend.commit({ calls, nowMs: db.nowMs })).outcomes,
+    commit: async (...calls) =>
+      (await backend.commit({ calls, nowMs: db.nowMs, mark: crypto.randomUUID(), seen: [] }))
+        .outcomes,
     async run(name, args) {
       const [outcome] = await db.commit({ name, args })
       if (!outcome.ok) throw Object.assign(new Error(outcome.message), { code: outcome.code })
@@ -41,6 +43,7 @@ export async function openDatabase() {
         walId: 'wal',
         walLocation: 'here',
         replaces: null,
+        silent: null,
         ...more,
       }),
     create: (id, more = {}) =>

@@ -12,6 +12,9 @@ export function checkSettings(settings: Settings): void {
   blame('storage', () => parseStoreUri(storage.uri))
   if (wal && !isPostgresUrl(wal.uri)) blame('wal', () => parseStoreUri(wal.uri))
 
+  if (settings['restore-from'] && !settings.restore)
+    throw new SettingError('--restore-from does nothing without --restore: give both, or neither')
+
   requireGuarded(settings, 'listen', settings.listen)
   if (!settings['no-admin']) requireGuarded(settings, 'admin-listen', settings['admin-listen'])
   const kafka = settings['no-kafka'] ? undefined : settings['kafka-listen']

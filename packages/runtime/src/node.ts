@@ -10,7 +10,7 @@ import { checkSettings } from './check-settings.js'
 import { createApp } from './http.js'
 import { openKafka } from './kafka.js'
 import type { Settings } from './settings/index.js'
-import { engineOptionsOf, newId, openWal } from './storage.js'
+import { batchIntervalOf, engineOptionsOf, newId, openWal } from './storage.js'
 import { Stores } from './stores.js'
 import { readTls, reloadTls } from './tls.js'
 
@@ -192,8 +192,10 @@ function serviceOptionsOf(
     nodeTimeoutMs: settings['node-timeout-sec'].ms,
     gcGraceMs: settings['gc-grace-sec'].ms,
     allowMetadataRollback: settings['allow-metadata-rollback'],
-    // An old database looks for slots that have since been flushed and deleted.
-    acceptLoss: settings['accept-loss'] || settings['allow-metadata-rollback'],
+    acceptLoss: settings['accept-loss'],
+    restore: settings.restore,
+    restoreFrom: settings['restore-from'],
+    journalIntervalMs: batchIntervalOf(settings.storage.uri),
     streamIdleMs,
     groupsMax: settings['max-groups'],
     engine: engineOptionsOf(settings),

@@ -23,12 +23,15 @@ export function isPostgresUrl(uri: string): boolean {
   return /^postgres(ql)?:\/\//i.test(uri)
 }
 
+export function batchIntervalOf(uri: string): number {
+  return /^s3:/i.test(uri) ? s3BatchIntervalMs : 0
+}
+
 export function engineOptionsOf(settings: Settings): EngineOptions {
   const { wal, storage } = settings
-  const onS3 = /^s3:/i.test((wal ?? storage).uri)
   return {
     ...defaultEngineOptions,
-    batchIntervalMs: wal?.batchInterval?.ms ?? (onS3 ? s3BatchIntervalMs : 0),
+    batchIntervalMs: wal?.batchInterval?.ms ?? batchIntervalOf((wal ?? storage).uri),
     batchBytesMax: wal?.maxBytesInBatch ?? defaultEngineOptions.batchBytesMax,
     unflushedBytesMax: wal?.maxUnflushedBytes ?? defaultEngineOptions.unflushedBytesMax,
     writesInFlightMax: wal?.maxInflightUploadCount ?? defaultEngineOptions.writesInFlightMax,

@@ -1,6 +1,14 @@
-import { PicoError } from '@picomq/common'
-import { type Database, type RangeRow, rangeBytes, type StreamRow } from '@picomq/metadata'
+import { hasCode, PicoError } from '@picomq/common'
+import {
+  type Database,
+  type RangeRow,
+  rangeBytes,
+  readHead,
+  type StreamRow,
+} from '@picomq/metadata'
 import { type Damage, type ObjectStore, scopeStore, verifyRange } from '@picomq/s3stream'
+import { JournalStore } from './journal/journal-store.js'
+import { checkJournal } from './journal/read-back.js'
 
 const rowsPerRead = 256
 const streamsAtOnce = 8
@@ -14,6 +22,8 @@ export interface Verification {
   streams: number
   bytes: number
   damaged: number
+  /** Why the bucket could not restore the database, if it could not. */
+  journalFault?: string | undefined
 }
 
 interface Run {
@@ -49,9 +59,29 @@ export async function verify(
       streams.select({ id: { gt: after } }, { orderBy: ['id'], limit: rowsPerRead }),
     )
     const last = page.at(-1)
-    if (!last) return totals
+    if (!last) return { ...totals, journalFault: await journalFault(run) }
     after = last.id
     while (page.length > 0) await Promise.all(page.splice(0, streamsAtOnce).map(check))
+  }
+}
+
+async function journalFault({ read, store }: Run): Promise<string | undefined> {
+  const journal = new JournalStore(store)
+  const { published } = await read(readHead)
+  for (let fault: string | undefined, tried: string | undefined; ; ) {
+    const snapshot = await journal.newestSnapshot()
+    if (!snapshot) return `${store.location} has no snapshot`
+    // Otherwise a newer one has come meanwhile, and what was missing had been collected.
+    if (snapshot.id === tried) return fault
+    tried = snapshot.id
+    try {
+      const end = await checkJournal(journal, snapshot)
+      if (end >= published.position) return undefined
+      fault = `${journal.nameOf(end + 1)} is missing, with the commits up to ${published.position}`
+    } catch (error) {
+      if (!hasCode(error, 'durability')) throw error
+      fault = error.message
+    }
   }
 }
 

@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto'
 import { PicoError, systemClock } from '@picomq/common'
-import { Metadata, runCommands } from '@picomq/metadata'
+import { Metadata, readHead, runCommands } from '@picomq/metadata'
 import { expect, test } from 'vitest'
+import { openDatabase } from '../../sql/src/sqlite/database.js'
 import { createWorld, pass, recordsOf, settled } from './world.js'
 
 const delay = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
@@ -81,15 +83,17 @@ test('a flush of streams with many producers is spread over commits, the waterma
 test('a command that always times out does not take others with it', async () => {
   const { database } = await createWorld()
   const timeOut = () => Promise.reject(new PicoError('unavailable', 'statement timeout'))
-  const tables = {
-    counters: { find: async () => undefined, insert() {} },
-    log: { select: timeOut },
-  }
-  const commit = (request) => runCommands({ write: (work) => work(tables) }, request)
-  const metadata = await Metadata.open({ ...database, commit }, systemClock)
+  const writer = await openDatabase(':memory:', 'writer')
+  const write = (work) => writer.write((tables) => work({ ...tables, streams: { skim: timeOut } }))
+  const commit = (request) => runCommands({ write }, request)
+  const metadata = new Metadata(
+    { ...database, commit },
+    { clock: systemClock, newId: randomUUID },
+    await database.read(readHead),
+  )
   const [slow, quick] = await settled(
     Promise.allSettled([
-      metadata.execute('trimLog', { beforeMs: 0 }),
+      metadata.execute('reclaimRanges', null),
       metadata.execute('nextProducerId', null),
     ]),
   )
@@ -132,9 +136,13 @@ test('a fork of more ranges than one commit should copy is refused', async () =>
     streams: { find: async () => source },
     counters: { find: async () => undefined, insert() {} },
     ranges: { select },
+    head: { find: async () => undefined },
   }
   const fork = { topicId: 'source', point: '20000+0', offset: 20_000, sharedEnd: 20_000 }
   const calls = [{ name: 'createTopic', args: { id: 'fork', name: '/fork', fork } }]
-  const { outcomes } = await runCommands({ write: (work) => work(tables) }, { calls, nowMs: 0 })
+  const { outcomes } = await runCommands(
+    { write: (work) => work(tables) },
+    { calls, nowMs: 0, seen: [] },
+  )
   expect(outcomes).toMatchObject([{ code: 'too_large' }])
 })

@@ -1,5 +1,4 @@
 import { MemoryStore } from '@picomq/s3stream'
-import { openMetadata } from '@picomq/sql'
 import { expect, test } from 'vitest'
 import { createWorld } from './world.js'
 
@@ -28,20 +27,11 @@ test('a database that holds topics refuses a bucket that it was not used with', 
   expect(await world.keys('')).toEqual([])
 })
 
-test("a new database warns of another's data in its bucket, and leaves it alone", async () => {
-  const backend = await openMetadata('sqlite::memory:')
-  const { world, node } = await worldWithData()
-  await node.stop()
-  await (await world.start({ backend })).stop()
-  expect(world.warnings).toEqual([expect.stringMatching(/data of another metadata database/)])
-  expect(await (await world.start()).read('/t')).toEqual(['kept'])
-})
-
 test('a newer layout of the bucket is refused', async () => {
   const { world, node } = await worldWithData()
   await node.stop()
-  await world.store.put((await world.keys('cluster.json'))[0], [Buffer.from('{"version":2}')])
-  await expect(world.start()).rejects.toThrow(/layout version 2/)
+  await world.store.put((await world.keys('cluster.json'))[0], [Buffer.from('{"version":3}')])
+  await expect(world.start()).rejects.toThrow(/layout version 3/)
 })
 
 test('a second start with a live node id fails, and the first goes on', async () => {

@@ -157,6 +157,8 @@ test('a crash in the middle of a delete leaves a WAL that can be recovered', asy
     world.database.commit({
       calls: [{ name: 'beginDelete', args: { by: node.incarnation, topicId: topic.id } }],
       nowMs: Date.now(),
+      mark: crypto.randomUUID(),
+      seen: [],
     }),
   )
   await node.ownership.discard(topic)

@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto'
 import { fullGrant } from '@picomq/auth'
 import { PicoError, silentLogger, systemClock } from '@picomq/common'
 import { parseToken } from '@picomq/common/token'
-import { Metadata, type MetadataBackend } from '@picomq/metadata'
+import { Metadata, type MetadataBackend, readHead } from '@picomq/metadata'
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { openMetadata } from '../../sql/src/index.js'
 import { Tokens } from '../src/index.js'
@@ -15,7 +16,7 @@ let metadata: Metadata
 
 beforeEach(async () => {
   backend = await openMetadata('sqlite::memory:')
-  metadata = await Metadata.open(backend, clock)
+  metadata = new Metadata(backend, { clock, newId: randomUUID }, await backend.read(readHead))
   vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] })
 })
 afterEach(() => {

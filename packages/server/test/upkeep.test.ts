@@ -142,14 +142,13 @@ test('an upload that its node did not live to commit is collected', async () => 
   expect(await next.read('/t')).toEqual(['kept'])
 })
 
-test('an idle node asks the store nothing, and its log empties', async () => {
+test('an idle node asks the store nothing', async () => {
   const { world, node } = await start()
   await fill(node, '/t', ['a'], { settings: { retentionMs: 86_400_000 } })
   await pass(70_000)
   world.requests.length = 0
   await pass(400_000)
   expect(world.requests).toEqual([])
-  expect(await world.database.read(({ log }) => log.select({}))).toEqual([])
 })
 
 test('a node with too much unflushed holds writers back, then refuses them, then heals', async () => {
@@ -170,7 +169,12 @@ test('a read that meets a delete which its node has not heard of is not called d
   await fill(node, '/t', ['dropped by the flush'])
   const partition = await node.session.open('/t', 0, 'read')
   const args = { by: node.incarnation, topicId: partition.topic.id }
-  await world.database.commit({ calls: [{ name: 'beginDelete', args }], nowMs: Date.now() })
+  await world.database.commit({
+    calls: [{ name: 'beginDelete', args }],
+    nowMs: Date.now(),
+    mark: crypto.randomUUID(),
+    seen: [],
+  })
   await node.flush()
   await expect(partition.read({ offset: 0, maxBytes: 1 })).rejects.toMatchObject({
     code: 'not_found',

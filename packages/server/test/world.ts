@@ -48,12 +48,23 @@ export async function createWorld({ exclusive = true } = {}) {
     return found.flat().filter((key) => key.includes(part))
   }
 
+  /** The bytes of records, in the WAL and in data objects. */
   async function storedBytes() {
-    const objects = await Promise.all((await keys('')).map((key) => world.store.get(key)))
+    const objects = await Promise.all(
+      (await keys(''))
+        .filter((key) => !/journal|snapshot/.test(key))
+        .map((key) => world.store.get(key)),
+    )
     return objects.reduce((sum, { length }) => sum + length, 0)
   }
 
-  async function start({ engine, walStore, backend = database, ...options } = {}) {
+  async function start({
+    engine,
+    walStore,
+    backend = database,
+    conditionalWrites = true,
+    ...options
+  } = {}) {
     const holds = []
     const node = { databaseDown: false }
     /** Stops the next matching request before it has any effect, until it is released. */
@@ -87,13 +98,14 @@ export async function createWorld({ exclusive = true } = {}) {
       {
         backend: {
           exclusive,
+          serverChanges: 0,
           location: 'database',
           listen() {},
           read: (work) => reach(() => backend.read(work).finally(() => passHold('read', ''))),
           commit: (request) => reach(() => backend.commit(request)),
         },
         bucket,
-        conditionalWrites: true,
+        conditionalWrites,
         openWal: async (id) => new ObjectWal(scopeStore(walStore ?? bucket, `${id}/`)),
         clock: systemClock,
         logger: { debug() {}, info() {}, warn, error: warn },
@@ -112,6 +124,8 @@ export async function createWorld({ exclusive = true } = {}) {
         gcGraceMs: 10_000,
         allowMetadataRollback: false,
         acceptLoss: false,
+        restore: false,
+        journalIntervalMs: 0,
         streamIdleMs: 60_000,
         engine: { ...defaultEngineOptions, ...engine },
         ...options,

@@ -34,7 +34,23 @@ export type TableName = keyof Rows
 export const layouts: Record<TableName, Layout> = {
   properties: { columns: { name: 'text', value: 'text' }, key: ['name'] },
   counters: { columns: { name: 'text', value: 'integer' }, key: ['name'] },
-  log: { columns: { position: 'integer', atMs: 'integer', changes: 'json' }, key: ['position'] },
+  head: {
+    columns: {
+      id: 'integer',
+      position: 'integer',
+      mark: 'text',
+      bytes: 'integer',
+      awaited: 'integer',
+      published: 'json',
+      restore: 'json?',
+    },
+    key: ['id'],
+  },
+  log: { columns: { position: 'integer', mark: 'text', changes: 'json' }, key: ['position'] },
+  journal: {
+    columns: { position: 'integer', mark: 'text', bytesBefore: 'integer', writes: 'text' },
+    key: ['position'],
+  },
   nodes: { columns: { id: 'integer', epoch: 'integer', incarnation: 'text' }, key: ['id'] },
   incarnations: {
     columns: {
@@ -51,6 +67,7 @@ export const layouts: Record<TableName, Layout> = {
       aliveAtMs: 'integer',
       storeFailing: 'boolean',
       authRequired: 'boolean',
+      seenPosition: 'integer',
       walId: 'text',
       walLocation: 'text',
       watermark: 'integer',

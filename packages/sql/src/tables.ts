@@ -1,5 +1,5 @@
 import type { SelectOptions, Skimmed, Table, Tables } from '@picomq/metadata'
-import { tableNames } from './layout.js'
+import { layouts, tableNames } from './layout.js'
 import type { Queries, Query, TableQueries } from './queries.js'
 import type { AnyRow } from './row-codec.js'
 
@@ -13,15 +13,18 @@ export interface Executor {
 /** The tables as one transaction sees them. */
 export function bindTables(queries: Queries, executor: Executor): Tables {
   const tables: Record<string, Table<AnyRow>> = {}
-  for (const name of tableNames) tables[name] = new SqlTable(queries[name], executor)
+  for (const name of tableNames)
+    tables[name] = new SqlTable(layouts[name].key, queries[name], executor)
   return tables as unknown as Tables
 }
 
 class SqlTable implements Table<AnyRow> {
+  readonly key: readonly string[]
   readonly #queries: TableQueries
   readonly #executor: Executor
 
-  constructor(queries: TableQueries, executor: Executor) {
+  constructor(key: readonly string[], queries: TableQueries, executor: Executor) {
+    this.key = key
     this.#queries = queries
     this.#executor = executor
   }

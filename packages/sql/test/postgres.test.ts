@@ -108,6 +108,8 @@ describe.skipIf(missing('postgres')).concurrent('metadata in Postgres', () => {
     const { outcomes } = await runCommands(database, {
       calls: [{ name: 'commitFlush', args }],
       nowMs: 1,
+      mark: 'mark',
+      seen: [],
     })
     expect(outcomes).toMatchObject([{ ok: true }])
     expect(mostInOneTurn).toBeGreaterThan(0)

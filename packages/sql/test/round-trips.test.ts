@@ -40,7 +40,10 @@ async function roundTripsOf(name, args) {
     database.write((tables) =>
       work(Object.fromEntries(Object.entries(tables).map(([key, table]) => [key, remote(table)]))),
     )
-  const { outcomes } = await runCommands({ write }, { calls: [{ name, args }], nowMs: 1 })
+  const { outcomes } = await runCommands(
+    { write },
+    { calls: [{ name, args }], nowMs: 1, mark: 'm', seen: [] },
+  )
   await database.close()
   expect(outcomes).toMatchObject([{ ok: true }])
   return trips

@@ -27,7 +27,7 @@ export function awkwardRow(table) {
 }
 
 export const call = (backend, name, args = null) =>
-  backend.commit({ calls: [{ name, args }], nowMs: 1 })
+  backend.commit({ calls: [{ name, args }], nowMs: 1, mark: crypto.randomUUID(), seen: [] })
 
 export function gate() {
   let open = () => {}

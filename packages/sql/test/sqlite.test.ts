@@ -22,7 +22,7 @@ test('one process holds the file until it is killed, and its commits stay', asyn
   const script = `
     const { openMetadata } = await import('${new URL('../dist/index.js', import.meta.url)}')
     const backend = await openMetadata('sqlite:${path}')
-    await backend.commit({ calls: [{ name: 'nextProducerId', args: null }], nowMs: 1 })
+    await backend.commit({ calls: [{ name: 'nextProducerId', args: null }], nowMs: 1, mark: crypto.randomUUID(), seen: [] })
     console.log('ready')
     process.stdin.on('end', () => backend.close()).resume()`
   const child = spawn(process.execPath, ['--input-type=module', '-e', script])
@@ -102,7 +102,10 @@ test('a backup beside a busy writer is one snapshot, and replaces no file', asyn
   await busy
   await expect(backUpMetadata({ from: `sqlite:${path}`, to })).rejects.toThrow('exists')
   expect(readdirSync(dirname(to))).toEqual(['meta.db'])
-  const { outcomes, position } = await call(await open(to), 'nextProducerId')
+  const {
+    outcomes,
+    head: { position },
+  } = await call(await open(to), 'nextProducerId')
   expect(position).toBeGreaterThan(1)
   expect(outcomes[0].value).toBe(position)
 })

@@ -1,6 +1,6 @@
 import { copyFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { eventually, missing, startPostgres } from '@picomq/harness-services'
+import { missing, startPostgres } from '@picomq/harness-services'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { runPico, startNode } from '../../src/index.js'
 import { bodies, create, moveTo, post } from './helpers.js'
@@ -40,22 +40,21 @@ test('a backup that the bucket has not moved on from restores everything', async
   expect(await bodies(node, '/t')).toEqual(['one', 'two'])
 })
 
-test('an older backup needs --allow-metadata-rollback once', async () => {
+test('an older backup is refused, until --restore brings it up to date', async () => {
   const node = await nodeWithRecord()
   await node.stop()
   expect(await pico(node, 'backup', '--to', 'backups/meta.db')).toMatchObject({ code: 0 })
   await node.restart()
-  await post(node, '/t', 'lost')
+  await post(node, '/t', 'two')
   await node.kill()
 
   restore(node)
-  await expect(node.restart()).rejects.toThrow('--allow-metadata-rollback')
-  await node.restart({ args: ['--allow-metadata-rollback'] })
-  await eventually(() => expect(node.program.stderr()).toContain('are lost'))
+  await expect(node.restart({ args: ['--allow-metadata-rollback'] })).rejects.toThrow('--restore')
+  await node.restart({ args: ['--restore'] })
   expect(await pico(node, 'verify')).toMatchObject({ code: 0 })
-  await post(node, '/t', 'two')
+  await post(node, '/t', 'three')
   await node.restart({ args: [] })
-  expect(await bodies(node, '/t')).toEqual(['one', 'two'])
+  expect(await bodies(node, '/t')).toEqual(['one', 'two', 'three'])
 })
 
 test.skipIf(missing('postgres'))(

@@ -13,9 +13,15 @@ test.skipIf(missing('minio'))('a node spends few requests on a distant bucket', 
   // On a slow machine, a request may be raced by a second.
   const requests = () => [...new Set(relay.requests.map(({ method, path }) => `${method} ${path}`))]
 
-  // Idle, for longer than any of its periodic tasks sleeps.
   relay.reset()
   await create(node, '/t')
+  expect(requests()).toEqual([
+    expect.stringMatching(/^PUT .*\/journal\//),
+    expect.stringMatching(/^GET .*snapshots/),
+  ])
+
+  // Idle, for longer than any of its periodic tasks sleeps.
+  relay.reset()
   await sleep(3000)
   expect(requests()).toEqual([])
 

@@ -1,5 +1,4 @@
 import { hasCode, type Logger, messageOf, PicoError, silentLogger } from '@picomq/common'
-import type { MetadataBackend } from '@picomq/metadata'
 import {
   defaultEngineOptions,
   type EngineOptions,
@@ -16,11 +15,12 @@ import {
   type Session,
   startService,
 } from '@picomq/server'
+import { type Database, DatabaseLink } from './database.js'
 import { Network } from './network.js'
 import { Process } from './process.js'
 import type { Random } from './random.js'
 import { Scheduler } from './scheduler.js'
-import { SharedDatabase, storeFor } from './storage.js'
+import { storeFor } from './storage.js'
 
 export const skewMaxMs = 100
 const clientTimeoutMs = 4000
@@ -28,14 +28,17 @@ const hopsMax = 3
 
 export interface Node {
   readonly id: number
+  readonly link: DatabaseLink
   process: Process
+  /** Its supervisor has been stopped. */
+  retired: boolean
   service: (Service & { parts: Parts }) | undefined
 }
 
 export interface ClusterOptions {
   readonly nodes: number
   readonly random: Random
-  readonly backend: MetadataBackend
+  readonly database: Database
   readonly trace: (event: string) => void
   readonly fail: (violation: string) => void
 }
@@ -45,23 +48,68 @@ export class Cluster {
   readonly scheduler = new Scheduler()
   readonly store = new MemoryStore()
   readonly network: Network
-  readonly nodes: Node[]
+  readonly nodes: Node[] = []
+  /** Whether the nodes share a database server, rather than each locking a file. */
+  readonly shared: boolean
+  /** Every database that there has been. */
+  readonly databases: Database[]
   readonly #options: ClusterOptions
-  readonly #database: SharedDatabase
+  /** When nodes last had different database servers. */
+  #splitAtMs = -Infinity
   readonly #gcGraceMs: number
 
   constructor(options: ClusterOptions) {
-    const { random, nodes, backend } = options
+    const { random, nodes, database } = options
     this.#options = options
     this.#gcGraceMs = random.pick([0, 500, 3000])
     this.network = new Network(this.scheduler, random, { failureRate: 0, stallRate: 0 })
-    this.#database = new SharedDatabase(backend, this.network, { exclusive: nodes === 1 })
-    this.nodes = Array.from({ length: nodes }, (_, index) => ({
-      id: index + 1,
+    this.shared = nodes > 1
+    this.databases = [database]
+    while (this.nodes.length < nodes) this.add(database)
+  }
+
+  /** Starts one more supervised node. */
+  add(database: Database): Node {
+    const node = {
+      id: this.nodes.length + 1,
+      link: new DatabaseLink(database, this.network, { exclusive: !this.shared }),
       process: new Process(this.scheduler, 0),
+      retired: false,
       service: undefined,
-    }))
-    for (const node of this.nodes) void this.#start(node)
+    }
+    this.nodes.push(node)
+    void this.#start(node)
+    return node
+  }
+
+  async copyOf(database: Database, lost: number): Promise<Database> {
+    const copy = await database.copy(lost)
+    this.databases.push(copy)
+    return copy
+  }
+
+  /** Leaves only one database in use, as an operator would in the end. */
+  unite(): void {
+    const kept = this.#options.random.pick(this.nodes)
+    this.splitSince(0)
+    for (const node of this.nodes) {
+      if (this.shared) node.link.database = kept.link.database
+      else if (node !== kept) {
+        node.retired = true
+        this.kill(node, 0)
+      }
+    }
+  }
+
+  /** Whether Postgres has had two primaries at some time since `atMs`. */
+  splitSince(atMs: number): boolean {
+    const split = this.shared && new Set(this.nodes.map(({ link }) => link.database)).size > 1
+    if (split) this.#splitAtMs = this.scheduler.nowMs
+    return this.#splitAtMs >= atMs
+  }
+
+  sessionOn(service: Service): Session {
+    return service.gateway(noAuth).authenticate(undefined, 'pico')
   }
 
   /** Ends the node's process wherever it is, and starts another after `downMs`. */
@@ -106,15 +154,14 @@ export class Cluster {
       )
       process.after(this.#options.random.int(0, 3), () => {
         const view = node.process === process ? node : run
-        request(service.gateway(noAuth).authenticate(undefined, 'pico'), view)
-          .then(resolve, reject)
-          .finally(cancel)
+        request(this.sessionOn(service), view).then(resolve, reject).finally(cancel)
       })
     })
   }
 
   async #start(node: Node): Promise<void> {
     const { random, trace, fail } = this.#options
+    if (node.retired) return
     const process = new Process(this.scheduler, random.int(0, skewMaxMs))
     node.process = process
     const exit = (): void => void (node.process === process && this.kill(node, random.int(10, 300)))
@@ -130,10 +177,11 @@ export class Cluster {
       error: (message, fields) =>
         void (message.includes('cannot read') || fail(`${message}: ${messageOf(fields?.error)}`)),
     }
+    const backend = node.link.connect(process)
     try {
       const service = await startService(
         {
-          backend: this.#database.connect(process),
+          backend,
           bucket,
           conditionalWrites: true,
           openWal: async (storageId) => new ObjectWal(scopeStore(bucket, `${storageId}/`)),
@@ -153,7 +201,10 @@ export class Cluster {
       process.after(random.int(0, 200), exit)
     } catch (error) {
       trace(`node ${node.id} cannot start: ${messageOf(error)}`)
-      if (!isExpected(error)) fail(`node ${node.id} cannot start: ${(error as Error).stack}`)
+      // A start that has seen two databases may take the second for another cluster's.
+      const confused = backend.serverChanges > 0 && hasCode(error, 'conflict')
+      if (!isExpected(error) && !confused)
+        fail(`node ${node.id} cannot start: ${(error as Error).stack}`)
       exit()
     }
   }
@@ -185,6 +236,9 @@ export class Cluster {
       gcGraceMs: this.#gcGraceMs,
       allowMetadataRollback: false,
       acceptLoss: false,
+      restore: true,
+      restoreFrom: undefined,
+      journalIntervalMs: random.pick([0, 50]),
       streamIdleMs: random.pick([0, 60_000]),
       producersCached: engine.tailCacheBytes === 0 ? 0 : 1024,
       engine,
@@ -195,6 +249,7 @@ export class Cluster {
 /** What the simulated faults and the races between nodes can cause. Anything else is a bug. */
 function isExpected(error: unknown): boolean {
   if (isEngineError(error, 'store', 'fenced', 'stopped', 'timeout')) return true
-  if (hasCode(error, 'conflict')) return /already running|takeover/.test(error.message)
-  return hasCode(error, 'unavailable', 'outcome_unknown')
+  if (hasCode(error, 'conflict'))
+    return /already running|takeover|another metadata database/.test(error.message)
+  return hasCode(error, 'unavailable', 'outcome_unknown', 'node_fenced')
 }

@@ -98,6 +98,13 @@ export function clusterOperations(node: () => ServedNode): Operation[] {
         session.admin.stream(withSlash(params.topic), query.partition),
     }),
     operation({
+      route: 'POST /admin/snapshot',
+      id: 'writeSnapshot',
+      summary: 'Write a snapshot of the metadata, and delete the journal before it',
+      answer: z.object({ commit: whole.describe('The last commit that it holds.'), rows: whole }),
+      serve: ({ session }) => session.admin.snapshot(),
+    }),
+    operation({
       route: 'POST /admin/transfer',
       id: 'transferStream',
       summary: 'Begin to move a stream to another node',

@@ -1,51 +1,43 @@
-import { PicoError } from '@picomq/common'
-import { callsPerCommitMax } from '../backend.js'
+import type { Change } from '../rows.js'
 import type { Transaction } from '../transaction.js'
+import { requireLive } from './rules.js'
 
-/** Gives the cluster's random id. The first caller's `candidate` becomes the id. */
+/** The first caller's `candidate` becomes the cluster's random id. */
 export async function identifyCluster(
   tx: Transaction,
   { candidate, name }: { candidate: string; name: string },
-): Promise<string> {
-  const stored = await tx.properties.find({ name: 'clusterId' })
-  if (!stored) {
-    await tx.properties.insert({ name: 'clusterId', value: candidate })
-    await tx.properties.insert({ name: 'clusterName', value: name })
-    return candidate
-  }
-  const storedName = (await tx.properties.find({ name: 'clusterName' }))?.value
-  if (storedName !== name) {
-    throw new PicoError(
-      'conflict',
-      `the metadata database belongs to the cluster "${storedName}", but --cluster-id is "${name}"`,
-    )
-  }
-  return stored.value
+): Promise<void> {
+  if (await tx.properties.find({ name: 'clusterId' })) return
+  await tx.properties.insert({ name: 'clusterId', value: candidate })
+  await tx.properties.insert({ name: 'clusterName', value: name })
 }
 
-/** Gives a Kafka producer id that the cluster has never given before. */
-/** Reserves `count` ids, or one, and gives the last of them. */
+/** Tells every node something, and stores nothing. */
+export async function announce(
+  tx: Transaction,
+  { by, change }: { by?: string; change: Change },
+): Promise<void> {
+  if (by !== undefined) await requireLive(tx, by)
+  tx.announce(change)
+}
+
+/** Every commit notes how far the journal has been published. This makes one for that alone. */
+export async function notePublished(_tx: Transaction, _args: null): Promise<void> {}
+
+/** Reserves `count` Kafka producer ids, or one, that were never given before. Gives the last. */
 export function nextProducerId(tx: Transaction, count: number | null): Promise<number> {
   return tx.add('producerId', count ?? 1)
 }
 
-/** Accepts a database that is older than its bucket, whose newest note is at `position`. */
+/** Accepts a database of format 1 that is older than its bucket, whose newest note is `position`. */
 export async function acceptRollback(
   tx: Transaction,
   { position }: { position: number },
 ): Promise<void> {
-  const behind = position - (await tx.add('logPosition', 0))
+  const behind = position - (await tx.add('formerLogPosition', 0))
   if (behind <= 0) return
-  await tx.add('logPosition', behind)
-  // Clients may still hold producer ids that this database has forgotten giving out.
-  await tx.add('producerId', behind * callsPerCommitMax)
-}
-
-/** Drops a bounded number of log rows that are older than `beforeMs`. */
-export async function trimLog(tx: Transaction, { beforeMs }: { beforeMs: number }): Promise<void> {
-  const oldest = await tx.log.select({}, { orderBy: ['position'], limit: 1000 })
-  const last = oldest.findLast(({ atMs }) => atMs < beforeMs)
-  if (!last) return
-  await tx.log.delete({ position: { lte: last.position } })
-  await tx.add('logTrimmed', last.position - (await tx.add('logTrimmed', 0)))
+  await tx.add('formerLogPosition', behind)
+  // Clients may still hold producer ids that this database has forgotten giving out. A commit of
+  // that format gave at most 256.
+  await tx.add('producerId', behind * 256)
 }

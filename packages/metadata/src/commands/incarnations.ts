@@ -29,13 +29,21 @@ export interface Registration
   readonly replaces: SilentRun | null
   /** Runs on a WAL that is lost, as the operator has accepted. */
   readonly abandons?: readonly SilentRun[]
+  /** The live incarnations that it has seen stand still, unless one has vouched for its storage. */
+  readonly silent: readonly string[] | null
 }
 
 type SilentRun = Pick<IncarnationRow, 'id' | 'heartbeat'>
 
-/** Starts an incarnation, and fences the earlier run of its node id. */
-export async function register(tx: Transaction, args: Registration): Promise<IncarnationRow> {
-  const { replaces, abandons = [], proposal, ...fields } = args
+/**
+ * Starts an incarnation, and fences the earlier run of its node id. Gives `null` if another node
+ * has started meanwhile, which must first confirm that the two share their storage.
+ */
+export async function register(
+  tx: Transaction,
+  args: Registration,
+): Promise<IncarnationRow | null> {
+  const { replaces, abandons = [], proposal, silent, ...fields } = args
   const repeated = await tx.incarnations.find({ id: args.id })
   if (repeated) return repeated
 
@@ -54,6 +62,8 @@ export async function register(tx: Transaction, args: Registration): Promise<Inc
       `node ${args.nodeId} is already running at ${earlier.httpAddress}: give this one another --node-id`,
     )
   }
+  if (running.some(({ id, state }) => state === 'live' && silent?.includes(id) === false))
+    return null
   const node = await tx.nodes.find({ id: args.nodeId })
   const nodeEpoch = args.nodeEpoch ?? (node?.epoch ?? 0) + 1
   if (node && nodeEpoch <= node.epoch) {
@@ -80,6 +90,7 @@ export async function register(tx: Transaction, args: Registration): Promise<Inc
     aliveAtMs: tx.nowMs,
     storeFailing: false,
     authRequired: proposal?.settings.auth === 'required',
+    seenPosition: 0,
     watermark: 0,
     acknowledgedSlots: 0,
     sealSlot: null,
@@ -109,14 +120,13 @@ export async function heartbeat(
   tx: Transaction,
   {
     by,
-    acknowledgedSlots,
-    storeFailing,
-  }: Caller & { acknowledgedSlots: number; storeFailing: boolean },
+    ...progress
+  }: Caller & { acknowledgedSlots: number; seenPosition: number; storeFailing: boolean },
 ): Promise<IncarnationRow[]> {
   const self = await requireLive(tx, by)
   await tx.incarnations.update(
     { id: by },
-    { heartbeat: self.heartbeat + 1, acknowledgedSlots, storeFailing, aliveAtMs: tx.nowMs },
+    { heartbeat: self.heartbeat + 1, aliveAtMs: tx.nowMs, ...progress },
   )
   return runningIncarnations(tx)
 }

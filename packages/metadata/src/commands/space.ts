@@ -23,6 +23,9 @@ export async function trimStream(
   return Math.max(offset, stream.startOffset)
 }
 
+/** The same for a topic of the node's own, whose trims nobody is told of or waits for. */
+export const trimHiddenStream = trimStream
+
 export interface RetentionStep {
   readonly streamId: number
   /** What the step was worked out from. */

@@ -86,7 +86,14 @@ export const storageSettings = {
   'accept-loss': toggle(
     'Start although acknowledged data is missing or damaged, and go on without it. Give it once',
   ),
+  restore: toggle(
+    'Fill an empty metadata database from the bucket, or bring an old one up to date. Safe to leave on',
+  ),
+  'restore-from': optional(
+    text('ID'),
+    'With --restore, the id of the cluster to restore, where the bucket holds several',
+  ),
   'allow-metadata-rollback': toggle(
-    'Start from a database that is older than the bucket, losing what came after it',
+    'On a bucket that has no journal yet, start from an older database, losing what came after it',
   ),
 }

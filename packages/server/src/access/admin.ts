@@ -1,22 +1,28 @@
 import type { Grant } from '@picomq/auth'
-import { PicoError } from '@picomq/common'
+import { type Clock, PicoError } from '@picomq/common'
 import { type Metadata, readCounter, toAnyone } from '@picomq/metadata'
 import type { ClusterReport, NodeReport, StreamReport } from '@picomq/protocol'
 import type { Admin } from '../api/admin.js'
 import { recalledStreams } from '../cluster/recalls.js'
 import type { ClusterView } from '../cluster/view.js'
+import type { Snapshots } from '../journal/snapshots.js'
 import { noSuchTopic, requirePartition } from '../topics/lookup.js'
 import type { Topics } from '../topics/topics.js'
 import { repeatable } from '../util/outcomes.js'
+import { until } from '../util/waiting.js'
 import { authorize } from './names.js'
 
 const weightMax = 10_000
 const transfersShown = 100
+/** Long enough for a dead node to be taken over from. */
+const collectTimeoutMs = 15_000
 
 export interface AdminHost {
   readonly metadata: Metadata
   readonly cluster: ClusterView
   readonly topics: Topics
+  readonly snapshots: Snapshots
+  readonly clock: Clock
   readonly clusterName: string
   readonly storageId: string
 }
@@ -33,7 +39,7 @@ export class AdminSession implements Admin {
   async cluster(): Promise<ClusterReport> {
     this.#grant.require('cluster_read')
     const { metadata, clusterName, storageId, cluster } = this.#host
-    return metadata.read(async (tables) => {
+    return metadata.peek(async (tables) => {
       const moving = (await recalledStreams(tables)).filter(({ recallTo }) => recallTo !== toAnyone)
       const pendingTransfers = await Promise.all(
         moving.slice(0, transfersShown).map(async ({ topicId, partition, recallTo }) => ({
@@ -59,7 +65,7 @@ export class AdminSession implements Admin {
   async nodes(): Promise<NodeReport[]> {
     this.#grant.require('node_read')
     const { metadata, cluster } = this.#host
-    return metadata.read(async (tables) => {
+    return metadata.peek(async (tables) => {
       const reports: NodeReport[] = []
       for (const node of await tables.nodes.select({}, { orderBy: ['id'] })) {
         const run = await tables.incarnations.find({ id: node.incarnation })
@@ -111,6 +117,18 @@ export class AdminSession implements Admin {
         partition,
         toNode,
       }),
+    )
+  }
+
+  async snapshot(): Promise<{ commit: number; rows: number }> {
+    this.#grant.require('write_snapshot')
+    const { snapshots, clock } = this.#host
+    const { position, rows } = await repeatable(snapshots.take())
+    if (await until(clock, collectTimeoutMs, () => snapshots.collect()))
+      return { commit: position, rows }
+    throw new PicoError(
+      'unavailable',
+      'the snapshot is written, but a silent node holds back the deletion of the journal before it',
     )
   }
 

@@ -9,4 +9,6 @@ export interface Admin {
   transfer(name: string, partition: number, toNode: number): Promise<void>
   /** `--slots`, to users. With 0 a node gives up its streams. */
   setWeight(nodeId: number, weight: number): Promise<void>
+  /** Writes a snapshot of the metadata, and deletes the journal and the snapshots before it. */
+  snapshot(): Promise<{ commit: number; rows: number }>
 }

@@ -29,7 +29,7 @@ export class Takeovers {
     this.#host = host
   }
 
-  /** Recovers the earlier runs of this node, or with a database of its own, of any node. */
+  /** Recovers the runs that are fenced, or with a database of its own, all others. */
   async atStart({
     exclusive,
     acceptLoss,
@@ -42,9 +42,9 @@ export class Takeovers {
     const { self, running } = cluster
     // A run that is alive now, and loses records later, is no part of what was accepted.
     if (acceptLoss) this.#lossAccepted = new Map(running.map((run) => [run.id, run.heartbeat]))
+    // A restore fences every run. Each may go on answering from the old database until it is sealed.
     const earlier = running.filter(
-      ({ id, nodeId, walId }) =>
-        id !== self.id && (exclusive || nodeId === self.nodeId || walId !== self.walId),
+      ({ id, state }) => id !== self.id && (exclusive || state === 'fenced'),
     )
     for (const { id } of earlier) this.#underWay.add(id)
     // Together, since each waits out a read lease, and every start that failed has left a run.

@@ -100,7 +100,7 @@ export class ClusterView {
 
   refresh(): Promise<void> {
     return this.#locks.share('view', async () => {
-      this.running = await this.#metadata.read(runningIncarnations)
+      this.running = await this.#metadata.peek(runningIncarnations)
       this.live = this.running.filter(({ state }) => state === 'live')
       this.self = this.running.find(({ id }) => id === this.self.id) ?? this.self
       this.#reviewAuth()
@@ -111,7 +111,11 @@ export class ClusterView {
   async beat(report: { acknowledgedSlots: number; storeFailing: boolean }): Promise<void> {
     const watched = this.#watched
     const running = await this.#metadata
-      .execute('heartbeat', { by: this.self.id, ...report })
+      .execute('heartbeat', {
+        by: this.self.id,
+        seenPosition: this.#metadata.seenPosition,
+        ...report,
+      })
       .catch((error) => {
         // The others will need time to reach the database again too.
         this.#watched = new Map()

@@ -1,5 +1,6 @@
-import { Metadata, readCounter } from '@picomq/metadata'
-import { Engine } from '@picomq/s3stream'
+import { hasCode } from '@picomq/common'
+import { readCounter } from '@picomq/metadata'
+import { Engine, isEngineError } from '@picomq/s3stream'
 import { Admission } from '../access/admission.js'
 import { GrantedSession } from '../access/session.js'
 import { ProducerIds } from '../cluster/producer-ids.js'
@@ -8,8 +9,10 @@ import { probeStorage, Rescues } from '../cluster/rescues.js'
 import { sharedAuth } from '../cluster/shared-auth.js'
 import { Takeovers } from '../cluster/takeovers.js'
 import { addressOf, ClusterView } from '../cluster/view.js'
+import { testify } from '../cluster/witness.js'
 import { HiddenStreams } from '../coordination/hidden-streams.js'
 import { coordinateGroups } from '../groups/index.js'
+import { declareRival } from '../journal/rivals.js'
 import { Ownership } from '../partitions/ownership.js'
 import { producersCachedDefault } from '../partitions/producer-cache.js'
 import { reviewResidents } from '../partitions/residency.js'
@@ -64,21 +67,25 @@ async function assemble(
   const signal = life.signal('working')
   const stopping = life.signal('following')
 
-  const metadata = await Metadata.open(world.backend, clock)
-  life.onEnd('running', () => metadata.stop())
-  const { bucket, wal, storageId, self } = await layFoundations(world, options, metadata)
+  const foundations = await layFoundations(world, options, life)
+  const { metadata, store, wal, storageId, publisher, snapshots, self } = foundations
   const { id: incarnation, walId, nodeId } = self
-  metadata.onFenced = life.fail
+  const failed = life.failed.then(async (error) => {
+    const replaced = hasCode(error, 'node_fenced') || isEngineError(error, 'fenced')
+    if (replaced && options.restore) await declareRival({ store, clock, logger }).catch(() => {})
+    return error
+  })
 
-  const catalog = new MetadataCatalog(metadata, bucket, { incarnation, bucketId })
-  const engine = new Engine(
-    { store: bucket.store, wal, catalog, clock, log: logger, newId },
-    options.engine,
-    { incarnation, walId, onFlushed: () => admission.review(), onFatal: life.fail },
-  )
+  const catalog = new MetadataCatalog(metadata, { incarnation, bucketId })
+  const engine = new Engine({ store, wal, catalog, clock, log: logger, newId }, options.engine, {
+    incarnation,
+    walId,
+    onFlushed: () => admission.review(),
+    onFatal: life.fail,
+  })
   const admission: Admission = new Admission(clock, engine)
   const cluster = new ClusterView({ metadata, clock }, self)
-  const rescues = new Rescues(clock, () => probeStorage(bucket.store, wal, newId()))
+  const rescues = new Rescues(clock, () => probeStorage(store, wal, newId()))
   const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, rescues })
   const schemas = new Schemas(metadata, clock, world.schemaBucket)
 
@@ -87,7 +94,7 @@ async function assemble(
   const ownership = new Ownership({ ...base, logger, engine, signal, producersCached })
   const recalls = new Recalls({ metadata, cluster, ownership, signal })
   const removal = new Removal({ clock, metadata, cluster, ownership, recalls, incarnation })
-  const topics = new Topics({ ...base, ownership, removal })
+  const topics = new Topics({ ...base, engine, ownership, removal })
   const creation = new Creation({ ...base, newId, engine, ownership, topics, removal, signal })
   const residency = { clock, metadata, ownership, incarnation, streamIdleMs }
   const { open } = ownership
@@ -103,7 +110,7 @@ async function assemble(
     },
     options.groupsMax,
   )
-  const admin = { metadata, cluster, topics, clusterName, storageId }
+  const admin = { metadata, cluster, topics, snapshots, clock, clusterName, storageId }
   const producerIds = new ProducerIds(metadata)
   const sessions = {
     producerIds,
@@ -125,20 +132,23 @@ async function assemble(
     ownership.onNotice(notice)
     if (notice.kind === 'nodes' || notice.kind === 'missed') cluster.refresh().catch(() => {})
     if (notice.kind === 'recalls') recalls.answer().catch(() => {})
+    if (notice.kind === 'newcomer' && notice.newcomer !== incarnation)
+      testify({ metadata, clock, store, wal }, { self, ...notice }).catch(() => {})
   })
   const beating = { clock, logger, signal: life.signal('beating') }
   void runPeriodically(beating, 'the heartbeat', options.heartbeatIntervalMs, async () => {
     const { acknowledgedSlots } = engine
     // With no other node to watch it, a heartbeat only notes how far the WAL must reach.
     if (metadata.exclusive && acknowledgedSlots === cluster.self.acknowledgedSlots) return
-    const storeFailing = (engine.walFailure ?? engine.flushFailure) !== undefined
+    const storeFailing =
+      (engine.walFailure ?? engine.flushFailure ?? publisher.failure) !== undefined
     // Without the database, only a seal in its WAL can tell this node that it has been replaced.
     if (cluster.cutOff) engine.confirmUnsealed()?.catch(() => {})
     await cluster.beat({ acknowledgedSlots, storeFailing })
     if (!signal.aborted && !metadata.exclusive) takeovers.review()
   })
-  await bucket.notePosition()
-  await takeovers.atStart({ exclusive: metadata.exclusive, acceptLoss: options.acceptLoss })
+  await foundations.enterBucket()
+  await takeovers.atStart({ exclusive: metadata.exclusive, acceptLoss: foundations.acceptLoss })
   if (options.proposal?.replace && !metadata.exclusive) await cluster.heardByAll()
   if (self.kafkaAddress !== null) await producerIds.reserve()
 
@@ -148,7 +158,11 @@ async function assemble(
   every('refreshing topics', () => ownership.refreshStale())
   every('reporting activity', () => reviewResidents(residency))
   const lease = { held: () => cluster.holdsLease && !clock.doubted, signal }
-  startUpkeep({ clock, logger, newId, metadata, engine, self, gcGraceMs }, removal, lease)
+  startUpkeep(
+    { clock, logger, newId, metadata, engine, self, gcGraceMs },
+    { removal, snapshots },
+    lease,
+  )
 
   return {
     parts: { engine, ownership, incarnation },
@@ -173,6 +187,7 @@ async function assemble(
       const stuck =
         engine.walFailure ??
         engine.diskShortage() ??
+        publisher.failure ??
         (engine.full ? engine.flushFailure : undefined)
       const useless =
         cluster.cutOff && open.all.size === 0 ? 'the metadata database is out of reach' : undefined
@@ -181,8 +196,8 @@ async function assemble(
     },
     stats: () => engine.stats(),
     readCounters: (names) =>
-      metadata.read((tables) => Promise.all(names.map((name) => readCounter(tables, name)))),
-    failed: life.failed,
+      metadata.peek((tables) => Promise.all(names.map((name) => readCounter(tables, name)))),
+    failed,
     beginStop: () => life.end('following'),
     stop: () => stopCleanly({ ...residency, engine, life }),
     halt: () => life.end('running'),

@@ -16,6 +16,11 @@ export interface ServiceOptions {
   readonly allowMetadataRollback: boolean
   /** Goes on without acknowledged data that is missing at this start. */
   readonly acceptLoss: boolean
+  /** Fills an empty database from the bucket, or brings an old one up to date. */
+  readonly restore: boolean
+  readonly restoreFrom: string | undefined
+  /** The least mean time between two writes of the journal. */
+  readonly journalIntervalMs: number
   /** A flushed stream that nobody uses leaves memory after this long. */
   readonly streamIdleMs: number
   /** How many consumer groups the node holds in memory. */

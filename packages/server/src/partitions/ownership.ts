@@ -10,7 +10,7 @@ import {
 } from '@picomq/metadata'
 import type { Release } from '../api/partition.js'
 import { type ClusterView, notOwner } from '../cluster/view.js'
-import { noSuchTopic, requireLiveTopic, requirePartition } from '../topics/lookup.js'
+import { findLiveTopic, noSuchTopic, requirePartition } from '../topics/lookup.js'
 import { KeyedLocks } from '../util/keyed-locks.js'
 import { repeatable } from '../util/outcomes.js'
 import { withDeadline } from '../util/waiting.js'
@@ -227,7 +227,9 @@ export class Ownership {
         throw new PicoError('unavailable', named`${{ topic: name }}: this node is stopping`)
       const seenNotices = this.#notices
       const wasOpen = this.open.find(name, index ?? 0)
-      const { topic, stream, owner } = await metadata.read((tables) => locate(tables, name, index))
+      const { topic, stream, owner } = await metadata.read((tables) =>
+        locate(tables, { name, index, self: incarnation }),
+      )
       const open = this.open.find(name, stream.partition)
       if (open) return open
       // Eviction takes no lock, so the row may have been read before the partition's last flush.
@@ -264,10 +266,9 @@ export class Ownership {
 
 async function locate(
   tables: ReadTables,
-  name: string,
-  index: number | undefined,
+  { name, index, self }: { name: string; index: number | undefined; self: string },
 ): Promise<{ topic: TopicRow; stream: StreamRow; owner: IncarnationRow | undefined }> {
-  const topic = requireLiveTopic(name, await tables.topics.find({ name }))
+  const topic = await findLiveTopic(tables, { name, self })
   const partition = requirePartition(topic, index)
   const stream = await tables.streams.find({ topicId: topic.id, partition })
   if (!stream)

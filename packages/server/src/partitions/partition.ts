@@ -207,8 +207,10 @@ export class Partition {
       if (offset <= status.startOffset) return status.startOffset
       this.#requireRetained(offset, status)
       const trim = { by: incarnation, streamId: this.stream.id, offset }
-      this.raiseStart(await committing({ topic: this.name }, metadata.execute('trimStream', trim)))
-      if (!this.stream.flushed && !this.name.startsWith('/_')) engine.flushWithin(promptFlushMs)
+      const hidden = this.name.startsWith('/_')
+      const trimming = metadata.execute(hidden ? 'trimHiddenStream' : 'trimStream', trim)
+      this.raiseStart(await committing({ topic: this.name }, trimming))
+      if (!this.stream.flushed && !hidden) engine.flushWithin(promptFlushMs)
       return this.startOffset
     } finally {
       this.#trims--

@@ -9,7 +9,6 @@ import {
   type Range,
   type StoredObject,
 } from '@picomq/s3stream'
-import type { Bucket } from './bucket.js'
 import { withoutManyProducers } from './many-producers.js'
 
 /** Small enough that a commit does not hold up the cluster's other commands. */
@@ -19,19 +18,18 @@ const rangesPerLookup = 32
 /** The engine's view of the metadata. */
 export class MetadataCatalog implements Catalog {
   readonly #metadata: Metadata
-  readonly #bucket: Bucket
   readonly #by: string
   readonly #bucketId: number
 
-  constructor(metadata: Metadata, bucket: Bucket, run: { incarnation: string; bucketId: number }) {
+  constructor(metadata: Metadata, run: { incarnation: string; bucketId: number }) {
     this.#metadata = metadata
-    this.#bucket = bucket
     this.#by = run.incarnation
     this.#bucketId = run.bucketId
   }
 
   ranges(streamId: number, offset: number): Promise<Range[]> {
-    return this.#metadata.read(({ ranges }) =>
+    // Wherever a range says that records are, they are the same records.
+    return this.#metadata.peek(({ ranges }) =>
       ranges.select(
         { streamId, endOffset: { gt: offset } },
         { orderBy: ['endOffset'], limit: rangesPerLookup },
@@ -39,10 +37,12 @@ export class MetadataCatalog implements Catalog {
     )
   }
 
-  reserveObject(id: string): Promise<void> {
-    return inEngineTerms(
+  async reserveObject(id: string): Promise<void> {
+    await inEngineTerms(
       this.#metadata.execute('reserveObject', { by: this.#by, id, bucketId: this.#bucketId }),
     )
+    // Or a lost database would leave an object in the bucket that nothing ever deletes.
+    await this.#metadata.publish()
   }
 
   abandonObject(id: string): Promise<void> {
@@ -71,7 +71,7 @@ export class MetadataCatalog implements Catalog {
   }
 
   prepareDeletion(): Promise<void> {
-    return this.#bucket.notePosition()
+    return this.#metadata.publish()
   }
 
   fence(writer: string): Promise<FencedWriter | undefined> {

@@ -57,7 +57,7 @@ export class Creation {
     request: CreateRequest,
     { claim = false } = {},
   ): Promise<CreateResult> {
-    const { metadata, clock } = this.#host
+    const { clock } = this.#host
     const source = request.fork && (await openSource(this.#host.topics, request.fork))
     const wanted = (existing?: TopicRow): TopicSettings =>
       settingsFor(
@@ -68,7 +68,7 @@ export class Creation {
     const deadlineMs = clock.monotonic() + letGoTimeoutMs
 
     while (clock.monotonic() < deadlineMs) {
-      const holder = await metadata.read(({ topics }) => topics.find({ name }))
+      const holder = await this.#host.topics.holderOf(name)
       if (holder?.state === 'tombstone') {
         throw new PicoError(
           'conflict',

@@ -1,5 +1,5 @@
 import { hasCode, named, PicoError } from '@picomq/common'
-import type { TopicRow } from '@picomq/metadata'
+import { holds, ownersOf, type ReadTables, type TopicRow } from '@picomq/metadata'
 
 export function noSuchTopic(name: string): PicoError {
   return new PicoError('not_found', named`there is no topic ${{ topic: name }}`)
@@ -9,9 +9,20 @@ export function undefinedIfMissing(error: unknown): undefined {
   if (!hasCode(error, 'not_found', 'gone')) throw error
 }
 
-/** A pending topic is not there yet, since its create has not been answered. */
-export function requireLiveTopic(name: string, topic: TopicRow | undefined): TopicRow {
+/** `self` is the incarnation that asks. */
+export async function findLiveTopic(
+  tables: ReadTables,
+  { name, self }: { name: string; self: string },
+): Promise<TopicRow> {
+  const topic = await tables.topics.find({ name })
   if (topic?.state === 'live') return topic
+  if (topic?.state === 'pending') {
+    // Only its creator knows that the create has not been answered. The commit that confirmed it
+    // may have been lost with a database, and then its takeover finds it in the WAL.
+    const stream = await tables.streams.find({ topicId: topic.id, partition: 0 })
+    if (stream && stream.owner !== self && holds((await ownersOf(tables, [stream]))(stream)))
+      throw new PicoError('unavailable', named`${{ topic: name }} is being created`)
+  }
   if (topic?.state !== 'tombstone') throw noSuchTopic(name)
   throw new PicoError(
     'gone',

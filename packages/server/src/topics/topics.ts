@@ -1,15 +1,16 @@
-import { type Clock, named, PicoError } from '@picomq/common'
-import { type Metadata, type TopicRow, toAnyone } from '@picomq/metadata'
+import { type Clock, hasCode, named, PicoError } from '@picomq/common'
+import { type Metadata, type ReadTables, type TopicRow, toAnyone } from '@picomq/metadata'
+import type { Engine } from '@picomq/s3stream'
 import type { SchemaChecks } from '../api/schema-checks.js'
 import type { Leader, ListedTopic, Placement, TopicChanges } from '../api/topic.js'
 import { addressOf, type ClusterView } from '../cluster/view.js'
 import type { Ownership } from '../partitions/ownership.js'
 import type { Partition } from '../partitions/partition.js'
-import { committing, outcomeUnknown } from '../util/outcomes.js'
+import { committing, nothingWritten, outcomeUnknown } from '../util/outcomes.js'
 import { until, withDeadline } from '../util/waiting.js'
 import { leadersOf } from './leaders.js'
 import { type Listing, listTopics } from './listing.js'
-import { requireLiveTopic } from './lookup.js'
+import { findLiveTopic } from './lookup.js'
 import { letGoTimeoutMs, type Removal } from './removal.js'
 import { given, requireSaneSettings } from './settings.js'
 import { type StreamStatus, statusOf } from './status.js'
@@ -19,6 +20,7 @@ const leadersWaitMs = 500
 export interface TopicsHost {
   readonly clock: Clock
   readonly metadata: Metadata
+  readonly engine: Pick<Engine, 'confirmUnsealed'>
   readonly cluster: ClusterView
   readonly ownership: Ownership
   readonly removal: Removal
@@ -42,10 +44,19 @@ export class Topics {
 
   /** From the database, with every change that has been answered. */
   async current(name: string): Promise<TopicRow> {
-    const read = (): Promise<TopicRow | undefined> =>
-      this.#host.metadata.read(({ topics }) => topics.find({ name }))
-    const topic = requireLiveTopic(name, await read())
-    return (await this.#host.removal.expire(topic)) ? requireLiveTopic(name, await read()) : topic
+    const { metadata, removal, incarnation: self } = this.#host
+    const read = (): Promise<TopicRow> =>
+      metadata.read((tables) => findLiveTopic(tables, { name, self }))
+    const topic = await this.#confirmed(name, read())
+    return (await removal.expire(topic)) ? read() : topic
+  }
+
+  /** The row that has the name, in whatever state, for a caller that will otherwise take it. */
+  async holderOf(name: string): Promise<TopicRow | undefined> {
+    const { metadata } = this.#host
+    const find = ({ topics }: ReadTables): Promise<TopicRow | undefined> => topics.find({ name })
+    // That the name is free is nobody's answer, so it need not wait for the bucket.
+    return (await metadata.peek(find)) && this.#confirmed(name, metadata.read(find))
   }
 
   async byId(id: string): Promise<TopicRow> {
@@ -69,7 +80,10 @@ export class Topics {
 
   list(listing: Listing): Promise<{ topics: TopicRow[]; next: string | null }> {
     const { metadata, clock } = this.#host
-    return metadata.read((tables) => listTopics(tables, listing, clock.now()))
+    return this.#confirmed(
+      '/',
+      metadata.read((tables) => listTopics(tables, listing, clock.now())),
+    )
   }
 
   status(topics: readonly TopicRow[], partition: number): Promise<(StreamStatus | undefined)[]> {
@@ -176,9 +190,20 @@ export class Topics {
   }
 
   async #openSlowly(name: string, index: number | undefined): Promise<Partition> {
-    const partition = await this.#host.ownership.load(name, index)
+    const loading = this.#host.ownership.load(name, index)
+    // A partition that is found confirms for itself, and an append to it needs no such proof.
+    const partition = await loading.catch((error) =>
+      hasCode(error, 'not_found', 'gone') ? this.#confirmed(name, loading) : loading,
+    )
     if (!this.#host.removal.isDue(partition.topic)) return partition
     await this.current(name)
     return this.#host.ownership.load(name, index)
+  }
+
+  /** A node whose bucket another database has taken must not pass its own off as current. */
+  async #confirmed<Result>(name: string, answer: Promise<Result>): Promise<Result> {
+    const [proof] = await Promise.allSettled([this.#host.engine.confirmUnsealed(), answer])
+    if (proof.status === 'rejected') throw nothingWritten(name, proof.reason)
+    return answer
   }
 }

@@ -4,9 +4,6 @@ const objectsPerStep = 1000
 /** While a disk has no room for a large append, dead objects wait only for the reads under way. */
 const largeAppendBytes = 32 * 2 ** 20
 const fullDiskGraceMs = 5000
-/** Nodes follow the log within a second. One that is further behind than this drops its caches. */
-const logKeptMs = 5 * 60 * 1000
-const logTrimSlackMs = 60 * 1000
 
 // Each of these does a bounded step, and gives whether there was anything to do.
 
@@ -46,15 +43,5 @@ export async function sweepEndedWals(host: UpkeepHost): Promise<boolean> {
     id,
     sweepAtMs: lateUntilMs > clock.now() ? lateUntilMs : null,
   })
-  return true
-}
-
-export async function trimLog({ metadata, clock }: UpkeepHost): Promise<boolean> {
-  const beforeMs = clock.now() - logKeptMs
-  const [oldest] = await metadata.read(({ log }) =>
-    log.select({}, { orderBy: ['position'], limit: 1 }),
-  )
-  if (!oldest || oldest.atMs >= beforeMs - logTrimSlackMs) return false
-  await metadata.execute('trimLog', { beforeMs })
   return true
 }

@@ -1,7 +1,8 @@
 import { sleep } from '@picomq/common'
+import type { Snapshots } from '../journal/snapshots.js'
 import type { Removal } from '../topics/removal.js'
 import { runPeriodically } from '../util/periodic.js'
-import { deleteDeadObjects, reclaimRanges, sweepEndedWals, trimLog } from './collection.js'
+import { deleteDeadObjects, reclaimRanges, sweepEndedWals } from './collection.js'
 import { mergeSmallRanges, rewriteSparseObjects } from './compaction.js'
 import { settleDueTopics } from './expiry.js'
 import type { UpkeepHost } from './host.js'
@@ -21,13 +22,18 @@ interface Lease {
 }
 
 /** Starts the jobs of the lease holder. They ask the store nothing while there is nothing to do. */
-export function startUpkeep(host: UpkeepHost, removal: Removal, lease: Lease): void {
+export function startUpkeep(
+  host: UpkeepHost,
+  { removal, snapshots }: { removal: Removal; snapshots: Snapshots },
+  lease: Lease,
+): void {
   const jobs: Record<string, readonly Step[]> = {
     expiry: [() => settleDueTopics(host, removal)],
     retention: [applyRetention],
-    reclaiming: [reclaimRanges, trimLog],
+    reclaiming: [reclaimRanges],
     compaction: [rewriteSparseObjects, mergeSmallRanges],
     collection: [deleteDeadObjects, sweepEndedWals],
+    'the snapshot': [() => snapshots.step()],
   }
   for (const [name, steps] of Object.entries(jobs)) {
     void runPeriodically({ ...host, signal: lease.signal }, name, idlePauseMs, () =>

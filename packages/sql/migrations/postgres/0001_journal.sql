@@ -33,3 +33,30 @@ UPDATE "pico_streams" SET
 	"producers" = (SELECT count(*) FROM "pico_producers" WHERE "stream_id" = "pico_streams"."id"),
 	"state" = json_strip_nulls(json_build_object('closed', "state"::json -> 'closed', 'seq', "state"::json -> 'seq'))::text
 WHERE "state" <> '{}';
+CREATE TABLE "pico_head" (
+	"id" bigint NOT NULL,
+	"position" bigint NOT NULL,
+	"mark" text COLLATE "C" NOT NULL,
+	"bytes" bigint NOT NULL,
+	"awaited" bigint NOT NULL,
+	"published" text NOT NULL,
+	"restore" text,
+	CONSTRAINT "pico_head_key" PRIMARY KEY("id")
+);
+--> statement-breakpoint
+CREATE TABLE "pico_journal" (
+	"position" bigint NOT NULL,
+	"mark" text COLLATE "C" NOT NULL,
+	"bytes_before" bigint NOT NULL,
+	"writes" text COLLATE "C" NOT NULL,
+	CONSTRAINT "pico_journal_key" PRIMARY KEY("position")
+);
+--> statement-breakpoint
+ALTER TABLE "pico_incarnations" ADD COLUMN "seen_position" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+UPDATE "pico_counters" SET "name" = 'formerLogPosition' WHERE "name" = 'logPosition';
+DELETE FROM "pico_counters" WHERE "name" = 'logTrimmed';
+-- Every commit of format 1 writes this counter, so a node that was frozen can make none unjournaled.
+ALTER TABLE "pico_counters" ADD CONSTRAINT "pico_counters_upgrade_this_node" CHECK ("name" <> 'logPosition');
+DELETE FROM "pico_log";
+ALTER TABLE "pico_log" DROP COLUMN "at_ms";
+ALTER TABLE "pico_log" ADD COLUMN "mark" text COLLATE "C" NOT NULL;

@@ -32,3 +32,26 @@ UPDATE `pico_streams` SET
 	`producers` = (SELECT count(*) FROM `pico_producers` WHERE `stream_id` = `pico_streams`.`id`),
 	`state` = json_patch('{}', json_object('closed', json(`state` -> '$.closed'), 'seq', json(`state` -> '$.seq')))
 WHERE `state` <> '{}';
+CREATE TABLE `pico_head` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`position` integer NOT NULL,
+	`mark` text NOT NULL,
+	`bytes` integer NOT NULL,
+	`awaited` integer NOT NULL,
+	`published` text NOT NULL,
+	`restore` text
+);
+--> statement-breakpoint
+CREATE TABLE `pico_journal` (
+	`position` integer PRIMARY KEY NOT NULL,
+	`mark` text NOT NULL,
+	`bytes_before` integer NOT NULL,
+	`writes` text NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE `pico_incarnations` ADD `seen_position` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+UPDATE `pico_counters` SET `name` = 'formerLogPosition' WHERE `name` = 'logPosition';
+DELETE FROM `pico_counters` WHERE `name` = 'logTrimmed';
+DELETE FROM `pico_log`;
+ALTER TABLE `pico_log` DROP COLUMN `at_ms`;
+ALTER TABLE `pico_log` ADD `mark` text DEFAULT '' NOT NULL;

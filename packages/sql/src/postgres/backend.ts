@@ -29,6 +29,9 @@ export async function openPostgres(
   return {
     location: target.location,
     exclusive: false,
+    get serverChanges() {
+      return database.serverChanges
+    },
     read: announcing.read,
     async commit(request) {
       if (readOnly) throw new PicoError('internal', `${target.location} is open for reading only`)

@@ -20,10 +20,14 @@ export const queries = queriesFor({
 const readersMax = 4
 const silenceMs = 5000
 const statementMs = 4000
+const serverStart: Query = { text: 'select pg_postmaster_start_time()::text', values: [] }
 
 export class PostgresDatabase implements Database {
   readonly #readers: Pool<Session>
   readonly #writer: Pool<Session>
+  #serverStart: unknown
+  /** Goes up when another run of the server answers. */
+  serverChanges = 0
 
   constructor(target: PostgresTarget, { readOnly = false }: { readOnly?: boolean } = {}) {
     this.#readers = sessionPool(target, readersMax, {
@@ -42,7 +46,7 @@ export class PostgresDatabase implements Database {
       // Neither end of the transaction costs a round trip of its own.
       const transaction = new Transaction(session, 'snapshot')
       try {
-        return await work(bindTables(queries, transaction))
+        return await this.#run(transaction, work)
       } finally {
         transaction.rollBack()
       }
@@ -58,7 +62,7 @@ export class PostgresDatabase implements Database {
       const transaction = new Transaction(session)
       try {
         await beginWrite(session)
-        const result = await work(bindTables(queries, transaction))
+        const result = await this.#run(transaction, work)
         await transaction.commit(lastQuery?.(result))
         return result
       } catch (error) {
@@ -70,5 +74,17 @@ export class PostgresDatabase implements Database {
 
   async close(): Promise<void> {
     await Promise.all([this.#readers.close(), this.#writer.close()])
+  }
+
+  /** Asks in every transaction, since behind a pooler the server can change under a connection. */
+  async #run<Result>(
+    transaction: Transaction,
+    work: (tables: Tables) => Promise<Result>,
+  ): Promise<Result> {
+    const noted = transaction.rows(serverStart).then(([row]) => {
+      if (row?.[0] !== (this.#serverStart ?? row?.[0])) this.serverChanges++
+      this.#serverStart = row?.[0]
+    })
+    return (await Promise.all([work(bindTables(queries, transaction)), noted]))[0]
   }
 }

@@ -6,6 +6,9 @@ import { tables } from './schema.js'
 
 const { getTableName } = loadDrizzle('drizzle-orm')
 
+/** The default time after which a node's silence is taken for its death. */
+const silenceSec = 5
+
 const migrations = new Migrations('postgres')
 const tableNames = ['pico_format', ...Object.values(tables).map((table) => getTableName(table))]
 
@@ -21,6 +24,7 @@ export async function migrate(session: Session, { location }: PostgresTarget): P
   }
   await protectTables(session, tableNames)
   if (scripts.length === 0) return
+  if (version === 1) await requireAllStopped(session, location)
   // Changing this row also takes the write lock.
   await session.query('update pico_format set version = $1', [migrations.version])
   for (const script of scripts) await session.script(script)
@@ -33,6 +37,21 @@ export async function requireCurrentFormat(
 ): Promise<void> {
   const version = await session.transaction(() => storedVersion(session, 'pico_format'))
   migrations.requireCurrent(version, location)
+}
+
+/** A node of format 1 keeps no journal. One that is only frozen is stopped by the migration itself. */
+async function requireAllStopped(session: Session, location: string): Promise<void> {
+  const beats = (): Promise<unknown[][]> =>
+    session.query(`select node_id, heartbeat from pico_incarnations where state = 'live'`)
+  const before = await beats()
+  if (before.length === 0) return
+  await session.query('select pg_sleep($1)', [silenceSec])
+  const running = (await beats()).find((row) => !before.some((old) => `${old}` === `${row}`))
+  if (!running) return
+  throw new PicoError(
+    'conflict',
+    `node ${running[0]} is running PicoMQ 0.1 on ${location}: stop every such node before the first start of this version`,
+  )
 }
 
 async function requireUnicode(session: Session, location: string): Promise<void> {

@@ -21,6 +21,7 @@ export async function openFile(path: string): Promise<MetadataBackend> {
     return {
       location: `sqlite:${path}`,
       exclusive: true,
+      serverChanges: 0,
       read: readers.read,
       commit: (request) => writer.commit(request),
       listen() {},
@@ -52,5 +53,5 @@ export async function openFileReadOnly(path: string): Promise<MetadataBackend> {
   const location = `sqlite:${path}`
   const commit = (): Promise<never> =>
     Promise.reject(new PicoError('internal', `${location} is open for reading only`))
-  return { location, exclusive: false, read, commit, listen() {}, close }
+  return { location, exclusive: false, serverChanges: 0, read, commit, listen() {}, close }
 }

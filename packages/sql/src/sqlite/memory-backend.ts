@@ -7,6 +7,7 @@ export async function openMemory(): Promise<MetadataBackend> {
   return {
     location: 'sqlite::memory:',
     exclusive: true,
+    serverChanges: 0,
     read: database.read,
     commit: (request) => runCommands(database, request),
     listen() {},

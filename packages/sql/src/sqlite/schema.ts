@@ -14,6 +14,6 @@ export const tables = declareTables<SQLiteTable, { notNull(): unknown }, SQLiteC
 })
 
 // drizzle-kit finds tables among the named exports.
-export const { properties, counters, log, nodes, incarnations, topics, streams } = tables
-export const { producers } = tables
+export const { properties, counters, head, log, journal, nodes, incarnations } = tables
+export const { topics, streams, producers } = tables
 export const { ranges, objects, tokens, revokedSecrets, schemas, subjectVersions } = tables

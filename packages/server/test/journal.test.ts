@@ -1,0 +1,282 @@
+import { dump } from '@picomq/metadata'
+import { MemoryStore } from '@picomq/s3stream'
+import { openMetadata } from '@picomq/sql'
+import { expect, test } from 'vitest'
+import { createWorld, pass, recordsOf, settled } from './world.js'
+
+const emptyDatabase = () => openMetadata('sqlite::memory:')
+
+async function worldWithData(options) {
+  const world = await createWorld(options)
+  const node = await world.start()
+  await node.create('/t')
+  await node.append('/t', 'kept')
+  return { world, node }
+}
+
+/** Whether the promise is still pending after a while. */
+async function waits(promise) {
+  let pending = true
+  promise.finally(() => (pending = false)).catch(() => {})
+  await pass(2000)
+  return pending
+}
+
+async function rowsOf(backend, tables) {
+  const lines = await backend.read(async (all) => {
+    const found = []
+    for await (const { line } of dump(all)) found.push(JSON.parse(line)[0])
+    return found
+  })
+  return lines.filter(([, table]) => tables.includes(table))
+}
+
+const journalKeys = async (world) =>
+  (await world.keys('/journal/')).sort((a, b) => a.split('/').pop() - b.split('/').pop())
+
+test('an empty database is refused, and the message says both ways on', async () => {
+  const { world, node } = await worldWithData()
+  await node.stop()
+  const before = await world.keys('')
+  await expect(world.start({ backend: await emptyDatabase() })).rejects.toThrow(
+    /--restore.*separate cluster/,
+  )
+  expect(await world.keys('')).toEqual(before)
+})
+
+test('a restore gives the same rows, from a snapshot of several pages and the journal after it', async () => {
+  const { world, node } = await worldWithData()
+  await node.create('/wide', { settings: { partitions: 2500 } })
+  for (let round = 0; round < 3; round++) {
+    await node.append('/t', `round ${round}`)
+    await node.flush()
+  }
+  await settled(node.session.admin.snapshot())
+  await node.create('/fork', { fork: { source: '/t', offset: 2 } })
+  await node.trim('/t', 1)
+  await settled(node.session.delete('/wide'))
+  await pass(30_000)
+  await node.stop()
+
+  const tables = ['topics', 'streams', 'ranges']
+  const expected = await rowsOf(world.database, tables)
+  const backend = await emptyDatabase()
+  const restored = await world.start({ backend, restore: true })
+  expect(await rowsOf(backend, tables)).toEqual(expected)
+  expect(await restored.read('/fork')).toEqual(['kept', 'round 0'])
+})
+
+test('no answer rests on a commit that is not in the bucket', async () => {
+  const { node } = await worldWithData()
+  const publish = node.hold('create', /\/journal\//)
+  const created = node.session.create('/new', {})
+  await settled(publish.reached)
+  const answers = [created, node.session.create('/new', {}), node.session.topic('/new')]
+  expect(await Promise.all(answers.map(waits))).toEqual([true, true, true])
+  // A stream that is open needs no commit.
+  expect(await node.append('/t', 'more')).toMatchObject({ startOffset: 1 })
+  publish.release()
+  expect(await settled(Promise.all(answers))).toMatchObject([
+    { created: true },
+    { created: false },
+    { name: '/new' },
+  ])
+})
+
+test('no slot is written for a stream that the bucket does not know, or deleted before its flush is there', async () => {
+  const { world, node } = await worldWithData()
+  const publish = node.hold('create', /\/journal\//)
+  const slots = await world.keys('/wal/')
+  const created = node.session.create('/new', { records: recordsOf('first') })
+  expect(await waits(created)).toBe(true)
+  expect(await world.keys('/wal/')).toEqual(slots)
+  publish.release()
+  await settled(created)
+
+  const upload = node.hold('put', /\/data\//)
+  const flushed = node.service.parts.engine.flush()
+  await settled(upload.reached)
+  const second = node.hold('create', /\/journal\//)
+  upload.release()
+  await settled(flushed)
+  await settled(second.reached)
+  expect(await world.keys('/wal/')).toEqual(expect.arrayContaining(slots))
+  node.service.halt()
+  const restored = await world.start({ backend: await emptyDatabase(), restore: true })
+  expect([await restored.read('/t'), await restored.read('/new')]).toEqual([['kept'], ['first']])
+})
+
+test.each([
+  ['taken', false],
+  ['collected', true],
+])('a replaced database stops when its next key is %s', async (_, collect) => {
+  const { world, node } = await worldWithData()
+  const next = await world.start({ backend: await emptyDatabase(), restore: true })
+  if (collect) await settled(next.session.admin.snapshot())
+  await expect(node.create('/late')).rejects.toMatchObject({ code: 'outcome_unknown' })
+  expect((await settled(node.service.failed)).message).toMatch(/another database has taken/)
+
+  await next.create('/late', { settings: { contentType: 'text/csv' } })
+  await next.stop()
+  const last = await world.start({ backend: await emptyDatabase(), restore: true })
+  expect(await settled(last.session.topic('/late'))).toMatchObject({ contentType: 'text/csv' })
+})
+
+test.each([
+  ['the end of a stream', (node) => node.read('/t')],
+  ['a topic that it does not know', (node) => node.read('/new')],
+  ['a list', (node) => settled(node.session.list({ prefix: '/', limit: 10 }))],
+])('a replaced node that was idle does not tell of %s', async (_, ask) => {
+  const { world, node } = await worldWithData()
+  await pass(70_000)
+  const next = await world.start({ backend: await emptyDatabase(), restore: true })
+  await next.append('/t', 'more')
+  await next.create('/new')
+  await expect(ask(node)).rejects.toMatchObject({ code: 'unavailable' })
+})
+
+test('two supervised nodes stop taking the bucket from each other, until the holder dies', async () => {
+  const world = await createWorld()
+  const start = async () => world.start({ backend: await emptyDatabase(), restore: true })
+  const replaced = async (node) => {
+    await node.append('/t', 'refused').catch(() => {})
+    await settled(node.service.failed)
+  }
+  const first = await start()
+  await first.create('/t', { records: recordsOf('kept') })
+  const second = await start()
+  await replaced(first)
+  const holder = await start()
+  await replaced(second)
+  for (let tries = 0; tries < 3; tries++)
+    await expect(start()).rejects.toThrow(/taken it from each other before/)
+  await holder.append('/t', 'more')
+  holder.service.halt()
+  expect(await (await start()).read('/t')).toEqual(['kept', 'more'])
+})
+
+test('a restore that is cut short at any commit serves nothing, and is finished by the next', async () => {
+  const { world, node } = await worldWithData()
+  await node.stop()
+  const backend = await emptyDatabase()
+  let refusals = 0
+  for (;;) {
+    let steps = 0
+    const commit = (request) =>
+      request.restore && steps++ ? Promise.reject(new Error('killed')) : backend.commit(request)
+    const started = await world
+      .start({ backend: { ...backend, commit }, restore: true })
+      .catch((e) => e)
+    if (started.message !== 'killed') {
+      expect(await started.read('/t')).toEqual(['kept'])
+      break
+    }
+    await expect(world.start({ backend })).rejects.toThrow('--restore')
+    refusals++
+  }
+  expect(refusals).toBeGreaterThan(4)
+})
+
+test.each([
+  ['missing', (store, key) => store.delete([key])],
+  ['damaged', (store, key) => store.objects.get(key).fill(0, 20, 24)],
+])(
+  'a journal object that is %s stops a restore, until the loss is accepted',
+  async (fault, harm) => {
+    const { world, node } = await worldWithData()
+    await node.create('/lost')
+    const key = (await journalKeys(world)).at(-1)
+    await node.create('/later')
+    node.service.halt()
+    await harm(world.store, key)
+
+    const [backend, before] = [await emptyDatabase(), await world.keys('')]
+    await expect(world.start({ backend, restore: true })).rejects.toThrow(
+      new RegExp(`${key} is ${fault}.*--accept-loss`),
+    )
+    expect(await world.keys('')).toEqual(before)
+    const restored = await world.start({ backend, restore: true, acceptLoss: true })
+    expect(await restored.read('/t')).toEqual(['kept'])
+    await expect(restored.read('/later')).rejects.toMatchObject({ code: 'not_found' })
+    await restored.create('/new', { records: recordsOf('new') })
+    await restored.stop()
+    const again = await world.start({ backend: await emptyDatabase(), restore: true })
+    expect(await again.read('/new')).toEqual(['new'])
+  },
+)
+
+test('a store that lacks what the database published is refused, and can be written afresh', async () => {
+  const { world, node } = await worldWithData()
+  await node.stop()
+  await world.store.delete((await journalKeys(world)).slice(-2))
+  await expect(world.start({ restore: true })).rejects.toThrow(/lacks commits.*--accept-loss/)
+  await (await world.start({ acceptLoss: true })).stop()
+  const restored = await world.start({ backend: await emptyDatabase(), restore: true })
+  expect(await restored.read('/t')).toEqual(['kept'])
+})
+
+test('where a store holds two clusters, a restore asks which', async () => {
+  const { world, node } = await worldWithData()
+  await node.stop()
+  const first = world.store
+  world.store = new MemoryStore()
+  await (await world.start({ backend: await emptyDatabase() })).stop()
+  for (const [key, bytes] of first.objects) world.store.objects.set(key, bytes)
+
+  const ids = (await world.keys('cluster.json')).map((key) => key.split('/')[0]).sort()
+  const backend = await emptyDatabase()
+  await expect(world.start({ backend, restore: true })).rejects.toThrow(
+    new RegExp(`${ids.join('.*')}.*--restore-from`),
+  )
+  const restored = await world.start({ backend, restore: true, restoreFrom: ids[0] })
+  expect(await restored.read('/t')).toEqual(['kept'])
+})
+
+test.each([
+  ['store', (world, copy) => Object.assign(world, { store: copy }) && {}],
+  ['WAL', (_, copy) => ({ walStore: copy })],
+])('a node on a copy of the %s is refused, and the cluster goes on', async (what, useCopy) => {
+  const { world, node } = await worldWithData({ exclusive: false })
+  const [original, copy] = [world.store, new MemoryStore()]
+  for (const [key, bytes] of original.objects) copy.objects.set(key, bytes)
+  await expect(world.start({ nodeId: 2, ...useCopy(world, copy) })).rejects.toThrow(
+    `a copy or a namesake of the cluster's ${what}`,
+  )
+  world.store = original
+  await node.create('/more')
+  await node.stop()
+  const restored = await world.start({ backend: await emptyDatabase(), restore: true })
+  expect(await restored.read('/more')).toEqual([])
+})
+
+test('snapshots bound the journal, however many commits there have been', async () => {
+  const { world, node } = await worldWithData()
+  for (let count = 0; count < 2100; count++)
+    await settled(node.session.alter('/t', { retentionMs: 1e9 + count }))
+  await pass(3000)
+  expect((await journalKeys(world)).length).toBeLessThan(200)
+  expect(await world.keys('/snapshots/')).toHaveLength(1)
+  node.service.halt()
+  const restored = await world.start({ backend: await emptyDatabase(), restore: true })
+  expect(await settled(restored.session.topic('/t'))).toMatchObject({ retentionMs: 1e9 + 2099 })
+})
+
+test('on a store that overwrites, two nodes of one database keep a journal that restores', async () => {
+  const world = await createWorld({ exclusive: false })
+  const { store } = world
+  world.store = Object.assign(Object.create(store), {
+    create: (key, parts) => store.put(key, parts).then(() => 'created'),
+  })
+  const options = { conditionalWrites: false, walStore: new MemoryStore() }
+  const nodes = [await world.start(options), await world.start({ ...options, nodeId: 2 })]
+  const slow = nodes[0].hold('create', /\/journal\//)
+  const first = nodes[0].session.create('/a', {})
+  await settled(slow.reached)
+  await nodes[1].create('/b')
+  slow.release()
+  await settled(first)
+  for (const node of nodes) node.service.halt()
+
+  const restored = await world.start({ ...options, backend: await emptyDatabase(), restore: true })
+  expect([await restored.read('/a'), await restored.read('/b')]).toEqual([[], []])
+})
