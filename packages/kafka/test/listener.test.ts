@@ -179,3 +179,20 @@ describe.skipIf(missing('openssl'))('TLS', () => {
     }
   })
 })
+
+test.each([
+  [110, 110],
+  [251, 'closed'],
+])('a listing of %i thousand partitions is whole, or refused', async (count, expected) => {
+  const node = await stagedNode()
+  const leaders = Array.from({ length: 1000 }, (_, partition) => ({ partition }))
+  node.stage.listLeaders = async (last = 0) => ({
+    topics: [{ name: `/t${last}`, leaders }],
+    next: last + 1 < count ? last + 1 : null,
+  })
+  const frame = await (await node.connect()).exchange(
+    encodeRequest('Metadata', { topics: [] }, { version: 0 }),
+  )
+  // After the correlation id and an empty list of brokers.
+  expect(frame === 'closed' ? frame : frame.readInt32BE(8)).toBe(expected)
+})

@@ -88,6 +88,7 @@ test('a batch waits for admission, and those behind it wait too', async () => {
 test.each([
   ['admit', 'KAFKA_STORAGE_ERROR'],
   ['opening', 'NOT_LEADER_OR_FOLLOWER'],
+  ['check', 'NOT_LEADER_OR_FOLLOWER'],
 ])('after one failure of %s, nothing that was sent behind it lands', async (step, name) => {
   const node = await stagedNode()
   let calls = 0

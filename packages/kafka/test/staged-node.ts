@@ -23,6 +23,7 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
   const stage = {
     opening: () => {},
     admit: () => undefined,
+    check: undefined,
     durable: () => {},
     groups: {},
     nextProducerId: async () => 1,
@@ -31,10 +32,12 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
   }
   const status = { startOffset: 0, endOffset: 100, closed: false }
   const partition = (name) => ({
-    topic: { name },
+    topic: { name, schemaValidate: stage.check !== undefined },
     epoch: 1,
     admit: () => stage.admit(),
-    async append({ batch }) {
+    async append({ batch, onChecked }) {
+      if (stage.check) await stage.check()
+      onChecked?.()
       const startOffset = appended.push(batch) - 1
       await stage.durable(startOffset)
       return { startOffset, nextOffset: startOffset + 1, duplicate: false }
@@ -53,6 +56,7 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
   const session = {
     grant: fullGrant,
     groups: stage.groups,
+    listLeaders: (startAfter) => stage.listLeaders(startAfter),
     nextProducerId: () => stage.nextProducerId(),
     open: (name) => stage.opening(name)?.then(() => partition(name)) ?? partition(name),
   }
@@ -60,6 +64,7 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
     authRequired,
     authenticate: () => session,
     stopping: stopping.signal,
+    self: { nodeId: 1 },
     nodes: () => [],
   }
 

@@ -132,6 +132,10 @@ export interface TopicSettings {
   readonly schemaValidate: boolean
   /** Kafka's `cleanup.policy`, unless that is `delete`. It is only ever shown again. */
   readonly cleanupPolicy: string | null
+  /** The Kafka configs that were set, other than those that the settings above stand for. */
+  readonly kafkaConfigs: Readonly<Record<string, string>> | null
+  /** It was bound in version 1 of the metadata, where every named schema is read as an envelope. */
+  readonly schemaEnvelope: boolean | null
 }
 
 /** Key: `id`. Indexes: `name`, unique; `forkOf` where set; `dueAtMs` where set. */

@@ -12,6 +12,8 @@ const settings = {
   schema: null,
   schemaValidate: false,
   cleanupPolicy: null,
+  kafkaConfigs: null,
+  schemaEnvelope: null,
 }
 
 /** Commands on real tables in memory, with the incarnations "a" and "b" running as nodes 1 and 2. */

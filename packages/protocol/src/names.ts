@@ -28,12 +28,16 @@ export function pathOf(name: string): string {
 
 /** `/orders/eu` gives `orders.eu`. A topic that Kafka cannot name gives `undefined`. */
 export function kafkaNameOf(name: string): string | undefined {
-  const fits = name.length <= kafkaNameLengthMax + 1 && /^(?!\/_)(\/[\w-]+)+$/.test(name)
-  return fits ? name.slice(1).replaceAll('/', '.') : undefined
+  const kafkaName = name.startsWith('/~') ? name.slice(2) : name.slice(1).replaceAll('/', '.')
+  return topicNameOf(kafkaName) === name ? kafkaName : undefined
 }
 
-/** `orders.eu` gives `/orders/eu`. A Kafka name that maps to no topic gives `undefined`. */
+/**
+ * `orders.eu` gives `/orders/eu`, and what Kafka does not allow gives `undefined`. A name that would
+ * give a reserved path or an empty segment is kept whole behind a tilde: `_a.b` gives `/~_a.b`.
+ */
 export function topicNameOf(kafkaName: string): string | undefined {
-  const name = `/${kafkaName.replaceAll('.', '/')}`
-  return kafkaNameOf(name) === kafkaName ? name : undefined
+  if (kafkaName.length > kafkaNameLengthMax || !/^(?!\.\.?$)[\w.-]+$/.test(kafkaName))
+    return undefined
+  return /^[_.]|\.(\.|$)/.test(kafkaName) ? `/~${kafkaName}` : `/${kafkaName.replaceAll('.', '/')}`
 }

@@ -93,6 +93,8 @@ export const layouts: Record<TableName, Layout> = {
       schema: 'text?',
       schemaValidate: 'boolean',
       cleanupPolicy: 'text?',
+      kafkaConfigs: 'json?',
+      schemaEnvelope: 'boolean?',
       closed: 'boolean',
       forkOf: 'text?',
       forkPoint: 'text?',

@@ -30,13 +30,13 @@ test('check tries each connection and moves nothing', async () => {
 test('a bad file stops the start, and every fault is named', async () => {
   const target = await receiver()
   const files = {
-    ...httpSink('a', target, { block: 'topics = ["a..b"]\nbatch_lenght = 5' }),
+    ...httpSink('a', target, { block: 'topics = ["a b"]\nbatch_lenght = 5' }),
     ...httpSink('b', target, { rest: 'timeout = 30' }),
   }
   const { code, stderr } = await runConnectors([], { url: shared.node.url, files })
   expect(code).toBe(2)
   expect(stderr.trim().split('\n')).toEqual([
-    expect.stringContaining('connectors/a.toml: topics[0].topics[0]: "a..b" is no topic name'),
+    expect.stringContaining('connectors/a.toml: topics[0].topics[0]: "a b" is no topic name'),
     'connectors/a.toml: topics[0].batch_lenght: unknown key',
     expect.stringContaining('connectors/b.toml: plugin_config.timeout: must be a duration'),
   ])

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { errorCodes, readJson, useNode, whenLoaded } from './setup.js'
+import { batchOf, errorCodes, readJson, useNode, whenLoaded } from './setup.js'
 
 const used = useNode()
 const config = (name, value) => ({ configs: [{ name, value }] })
@@ -17,19 +17,24 @@ async function alter(api, resourceName, change, validateOnly = false) {
 
 describe('topics', () => {
   test.each([
-    ['INVALID_TOPIC_EXCEPTION', { name: 'a..b' }],
-    ['INVALID_TOPIC_EXCEPTION', { name: '_x' }],
+    ['INVALID_TOPIC_EXCEPTION', { name: '..' }],
     ['INVALID_TOPIC_EXCEPTION', { name: 'a/b' }],
     ['INVALID_TOPIC_EXCEPTION', { name: 'a'.repeat(250) }],
     ['INVALID_PARTITIONS', { numPartitions: 0 }],
     ['POLICY_VIOLATION', { numPartitions: 10_001 }],
-    ['INVALID_REPLICATION_FACTOR', { replicationFactor: 3 }],
+    ['INVALID_REPLICATION_FACTOR', { replicationFactor: 0 }],
     ['INVALID_REPLICA_ASSIGNMENT', { assignments: [{ partitionIndex: 0, brokerIds: [9] }] }],
     ['INVALID_REPLICA_ASSIGNMENT', { assignments: [{ partitionIndex: 1, brokerIds: [1] }] }],
     ['INVALID_CONFIG', config('retention.ms', '7d')],
     ['INVALID_CONFIG', config('cleanup.policy', 'shred')],
+    ['INVALID_CONFIG', config('compression.type', 'foo')],
+    ['INVALID_CONFIG', config('retention.millis', '1')],
+    ['INVALID_CONFIG', config('pico.schema', 'subject:none')],
     ['INVALID_CONFIG', config('pico.schema.validate', 'true')],
   ])('a create is refused with %s', async (name, change) => {
+    const topics = [{ name: 'refused', numPartitions: -1, replicationFactor: -1, ...change }]
+    const tried = await used.raw.send('CreateTopics', { topics, validateOnly: true })
+    expect(tried.topics[0].errorCode).toBe(errorCodes[name])
     expect(await used.raw.create('refused', change)).toMatchObject({
       errorCode: errorCodes[name],
       errorMessage: expect.stringMatching(/\w/),
@@ -41,7 +46,7 @@ describe('topics', () => {
 
   test('a topic is created once, grows, and is the same over HTTP', async () => {
     const topics = [
-      { name: 'orders.eu', numPartitions: 2, replicationFactor: 1, ...config('segment.ms', '1') },
+      { name: 'orders.eu', numPartitions: 2, replicationFactor: 3, ...config('segment.ms', '1') },
     ]
     const create = async (validateOnly) =>
       (await used.raw.send('CreateTopics', { topics, validateOnly })).topics[0].errorCode
@@ -61,6 +66,41 @@ describe('topics', () => {
       0, 37, 44, 0,
     ])
     expect((await readJson(used.node, '/_streams/orders/eu')).partitions).toBe(3)
+  })
+
+  test.each(['_connect-offsets', '__debezium-heartbeat.shop', '_groups.a', 'a..b', '.a.'])(
+    '%s is a topic like any other',
+    async (name) => {
+      expect((await used.raw.create(name)).errorCode).toBe(0)
+      await used.raw.produce(name, batchOf('x'))
+      expect(await readJson(used.node, `/~${name}?seq=0`)).toMatchObject([{ body: 'x' }])
+      const { topics } = await used.raw.send('Metadata', { topics: null })
+      expect(topics.map((topic) => topic.name)).toContain(name)
+    },
+  )
+
+  test('consoles are told of sizes, producers, ACLs and reassignments', async () => {
+    await used.raw.create('inspected')
+    const producer = { id: 7, epoch: 2, sequence: 0 }
+    await used.raw.produce('inspected', batchOf(['a', 'b'], { producer }))
+    const topics = [{ name: 'inspected', partitionIndexes: [0, 1] }]
+    expect(
+      (await used.raw.send('DescribeProducers', { topics })).topics[0].partitions,
+    ).toMatchObject([
+      { activeProducers: [{ producerId: 7, producerEpoch: 2, lastSequence: 1 }] },
+      { errorCode: errorCodes.UNKNOWN_TOPIC_OR_PARTITION },
+    ])
+    await used.node.restart()
+    used.raw = await used.connect()
+    const [folder] = (await used.raw.send('DescribeLogDirs', { topics })).results
+    expect(folder.topics[0].partitions.map(({ partitionSize }) => partitionSize > 70)).toEqual([
+      true,
+    ])
+    expect((await used.raw.send('DescribeAcls')).errorCode).toBe(errorCodes.SECURITY_DISABLED)
+    expect(await used.raw.send('ListPartitionReassignments')).toMatchObject({
+      errorCode: 0,
+      topics: [],
+    })
   })
 
   test('Metadata creates a topic if it may, and lists all in each version', async () => {
@@ -84,7 +124,7 @@ describe('configs', () => {
     await used.raw.create('tuned', config('retention.bytes', ' 4096\r\n'))
     expect(await alter('IncrementalAlterConfigs', 'tuned', config('retention.ms', '5000'))).toBe(0)
     expect(await alter('AlterConfigs', 'tuned', config('retention.ms', '1'), true)).toBe(0)
-    expect(await alter('AlterConfigs', 'tuned', config('segment.ms', '1'))).toBe(
+    expect(await alter('AlterConfigs', 'tuned', config('segment.ms', '0'))).toBe(
       errorCodes.INVALID_CONFIG,
     )
     expect(await configsOf('tuned')).toMatchObject({
@@ -97,7 +137,8 @@ describe('configs', () => {
       retentionBytes: null,
     })
     await alter('IncrementalAlterConfigs', 'tuned', config('retention.ms', '9223372036854775807'))
-    expect((await configsOf('tuned'))['retention.ms']).toBe('-1')
+    expect((await configsOf('tuned'))['retention.ms']).toBe('9223372036854775807')
+    expect((await readJson(used.node, '/_streams/tuned')).retentionMs).toBeNull()
   })
 
   test('a compacted topic says so, and keeps every record until it may also delete', async () => {
@@ -108,21 +149,75 @@ describe('configs', () => {
     await used.raw.create('connect-offsets', { configs })
     expect(await configsOf('connect-offsets')).toMatchObject({
       'cleanup.policy': 'compact',
-      'retention.ms': '-1',
+      'retention.ms': '5',
     })
+    expect((await readJson(used.node, '/_streams/connect-offsets')).retentionMs).toBeNull()
     await alter('IncrementalAlterConfigs', 'connect-offsets', {
-      configs: [configs[1], { name: 'cleanup.policy', value: 'delete', configOperation: 2 }],
+      configs: [{ name: 'cleanup.policy', value: 'delete', configOperation: 2 }],
     })
     expect(await configsOf('connect-offsets')).toMatchObject({
       'cleanup.policy': 'compact,delete',
       'retention.ms': '5',
     })
+    expect((await readJson(used.node, '/_streams/connect-offsets')).retentionMs).toBe(5)
   })
 
-  test('a broker has none', async () => {
-    const resources = [{ resourceType: 4, resourceName: '1' }]
-    const { results } = await used.raw.send('DescribeConfigs', { resources })
-    expect(results).toMatchObject([{ errorCode: 0, configs: [] }])
+  test('those with no meaning here are kept, and HTTP can still repeat the create', async () => {
+    await used.raw.create('kept', config('segment.ms', '5'))
+    const other = await used.connect()
+    const resources = [{ resourceType: 2, resourceName: 'kept', ...config('flush.ms', '6') }]
+    await Promise.all([
+      alter('IncrementalAlterConfigs', 'kept', config('min.insync.replicas', '2')),
+      other.send('IncrementalAlterConfigs', { resources }),
+    ])
+    other.close()
+    expect(await configsOf('kept')).toMatchObject({
+      'segment.ms': '5',
+      'flush.ms': '6',
+      'min.insync.replicas': '2',
+    })
+    expect((await fetch(`${used.node.url}/kept`, { method: 'PUT' })).status).toBe(200)
+    expect(await alter('AlterConfigs', 'kept', config('pico.schema', 'subject:none'), true)).toBe(
+      errorCodes.INVALID_CONFIG,
+    )
+  })
+
+  test('max.message.bytes holds on both protocols', async () => {
+    await used.raw.create('small', config('max.message.bytes', '1000'))
+    const sizes = async (send) => [await send('x'.repeat(900)), await send('x'.repeat(1001))]
+    const produce = async (body) => (await used.raw.produce('small', batchOf(body))).errorCode
+    const post = async (body) =>
+      (await fetch(`${used.node.url}/small`, { method: 'POST', body: Buffer.from(body) })).status
+    expect(await sizes(produce)).toEqual([0, errorCodes.MESSAGE_TOO_LARGE])
+    expect(await sizes(post)).toEqual([200, 413])
+  })
+
+  test("a record's time can be held to the server's, or replaced by it", async () => {
+    await used.raw.create('timed', config('message.timestamp.before.max.ms', '3600000'))
+    const produce = () =>
+      used.raw.produce('timed', batchOf('x', { codec: 'gzip', timestampMs: 1000 }))
+    expect((await produce()).errorCode).toBe(errorCodes.INVALID_TIMESTAMP)
+    await alter(
+      'IncrementalAlterConfigs',
+      'timed',
+      config('message.timestamp.type', 'LogAppendTime'),
+    )
+    const before = Date.now()
+    const { logAppendTimeMs: timestamp } = await produce()
+    expect(timestamp).toBeGreaterThanOrEqual(before)
+    expect(await readJson(used.node, '/timed?seq=0')).toMatchObject([{ timestamp }])
+    expect(await used.raw.offset('timed', before)).toMatchObject({ offset: 0, timestamp })
+  })
+
+  test('a broker shows its own, and none can be altered', async () => {
+    const resources = [{ resourceType: 4, resourceName: '1', ...config('num.partitions', '2') }]
+    const [{ configs }] = (await used.raw.send('DescribeConfigs', { resources })).results
+    expect(configs.find(({ name }) => name === 'min.insync.replicas')).toMatchObject({
+      value: '1',
+      readOnly: true,
+    })
+    const { responses } = await used.raw.send('AlterConfigs', { resources })
+    expect(responses[0].errorCode).toBe(errorCodes.INVALID_REQUEST)
   })
 })
 
@@ -177,7 +272,7 @@ describe('groups', () => {
     )
 
     const partitions = [{ partitionIndex: 1, committedOffset: 5, committedMetadata: 'note' }]
-    const topics = ['a..b', 'read', 'missing'].map((name) => ({ name, partitions }))
+    const topics = ['a b', 'read', 'missing'].map((name) => ({ name, partitions }))
     const codesOf = (response) => response.topics.map((topic) => topic.partitions[0].errorCode)
     expect(codesOf(await raw.send('OffsetCommit', { ...member, topics }))).toEqual([3, 0, 3])
     const fetched = await raw.send(

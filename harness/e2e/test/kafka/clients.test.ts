@@ -1,6 +1,6 @@
 import { eventually } from '@picomq/harness-services'
 import { describe, test } from 'vitest'
-import { clients, confluent, consume, kcat } from './clients/index.js'
+import { clients, compiledClients, confluent, consume, kcat } from './clients/index.js'
 import { batchOf, errorCodes, useNode } from './setup.js'
 
 const used = useNode()
@@ -13,7 +13,7 @@ const round = (name) =>
 const valuesOf = (records) => records.map(({ value }) => value).sort()
 
 describe.concurrent('with its default settings', () => {
-  for (const client of clients) {
+  for (const client of [...clients, ...compiledClients]) {
     const title = `${client.name} produces, shares a group, resumes and administers`
     test.skipIf(client.missing)(title, { timeout: 180_000 }, async ({ expect, onTestFinished }) => {
       const given = {

@@ -164,8 +164,59 @@ test('the retry of a stored record is a repeat, though the schema would now refu
   expect((await pico.stream('/retried').read()).records).toHaveLength(1)
 })
 
-test('without --schema-registry the routes refuse, and a named schema checks nothing', async () => {
+const reading = {
+  json: [
+    JSON.stringify({ type: 'object', properties: { value: { type: 'number' } } }),
+    '{"ts":1,"value":21.5}',
+    '7',
+  ],
+  avsc: [
+    JSON.stringify({
+      type: 'record',
+      name: 'R',
+      fields: [
+        { name: 'ts', type: 'int' },
+        { name: 'value', type: 'int' },
+      ],
+    }),
+    Uint8Array.of(2, 14),
+    Uint8Array.of(14),
+  ],
+  proto: [
+    'syntax = "proto3"; message R { string ts = 1; } message Value { int32 n = 1; }',
+    Uint8Array.of(10, 1, 65),
+    Uint8Array.of(8, 7),
+  ],
+}
+
+test.each(Object.entries(reading))(
+  'a %s schema with a part named value describes the body, unless it is bound as an envelope',
+  async (format, [schema, whole, part]) => {
+    await pico.putSchema(`in-${format}.${format}`, schema)
+    const topic = pico.stream(`/readings/${format}`)
+    const takes = () =>
+      Promise.all(
+        [whole, part].map((body) =>
+          topic.append(body).then(
+            () => true,
+            ({ kind }) => kind,
+          ),
+        ),
+      )
+    await topic.create(checked(`in-${format}`))
+    expect(await takes()).toEqual([true, 'schema_violation'])
+    await pico.updateConfig(`/readings/${format}`, { schema: `envelope:in-${format}` })
+    expect(await takes()).toEqual(['schema_violation', true])
+  },
+)
+
+test('without --schema-registry the routes refuse, and so does a topic that cannot check', async () => {
   await node.restart({ args: [] })
   await expect(pico.getSchema('shop/order')).rejects.toThrow(/--schema-registry/)
+  await expect(pico.stream('/quick').append('{}')).rejects.toThrow(/--schema-registry/)
+  await expect(pico.stream('/new').create(checked('shop/order'))).rejects.toThrow(
+    /--schema-registry/,
+  )
+  await pico.updateConfig('/quick', { schemaValidate: false })
   expect(await pico.stream('/quick').append('{}')).toMatchObject({ start: '6' })
 })

@@ -45,7 +45,10 @@ export function settingsOf(
     retentionBytes: exchange.numberHeader(names.retentionBytes),
     schema: parsed(names.schema, (_label, text) => decodePath(text)),
     schemaValidate: parsed(names.schemaValidate, flag),
-  } satisfies Record<Exclude<keyof TopicSettings, 'cleanupPolicy'>, unknown>
+  } satisfies Record<
+    Exclude<keyof TopicSettings, 'cleanupPolicy' | 'kafkaConfigs' | 'schemaEnvelope'>,
+    unknown
+  >
   if (settings.ttlMs !== undefined && settings.expiresAtMs !== undefined) {
     throw new PicoError('bad_request', `give ${names.ttl} or ${names.expiresAt}, not both`)
   }

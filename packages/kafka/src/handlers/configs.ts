@@ -4,16 +4,19 @@ import { about, KafkaError } from '../errors.js'
 import type { AlterConfigs, DescribeConfigs, IncrementalAlterConfigs } from '../messages/index.js'
 import { mapPaced } from '../paced.js'
 import type { ItemOf, RequestOf, ResponseOf } from '../wire/api.js'
+import { brokerConfigs, configType, itemsOf, topicConfigs } from './config-table.js'
 import { existingName } from './lookup.js'
 import {
+  type ConfigDescription,
   type ConfigEntry,
-  changesOf,
-  configNames,
+  configSource,
+  configsOf,
   describeSettings,
-  itemsOf,
+  requireValues,
+  settingsWith,
 } from './topic-configs.js'
 
-const resource = { topic: 2, broker: 4, brokerLogger: 8 } as const
+const resource = { topic: 2, broker: 4 } as const
 const operation = { set: 0, delete: 1, append: 2, subtract: 3 } as const
 
 interface Resource {
@@ -27,12 +30,12 @@ export const describeConfigs: Handler<typeof DescribeConfigs> = async (request, 
   results: await mapPaced(request.resources, async (wanted) => ({
     ...wanted,
     ...(await call.attempt(about.config, async () => {
-      const { resourceType, configurationKeys: keys } = wanted
-      if (resourceType === resource.broker || resourceType === resource.brokerLogger) return {}
-      const configs = describeSettings(await call.session.topic(topicOf(wanted)))
+      const { configurationKeys: keys } = wanted
+      const configs = (await describe(wanted, call))
         .filter(({ name }) => !keys?.length || keys.includes(name))
-        .map(({ documentation, ...config }) => ({
+        .map(({ documentation = null, ...config }) => ({
           ...config,
+          synonyms: request.includeSynonyms ? [{ ...config, source: config.configSource }] : [],
           documentation: request.includeDocumentation ? documentation : null,
         }))
       return { configs }
@@ -40,17 +43,37 @@ export const describeConfigs: Handler<typeof DescribeConfigs> = async (request, 
   })),
 })
 
+async function describe(wanted: Resource, call: Call): Promise<ConfigDescription[]> {
+  const { resourceType, resourceName } = wanted
+  if (resourceType === resource.topic)
+    return describeSettings(await call.session.topic(topicOf(wanted)), call)
+  // With no name it means what has been altered for all brokers. Loggers, groups and the rest have none.
+  if (resourceType !== resource.broker || resourceName === '') return []
+  const { nodeId } = call.gateway.self
+  if (resourceName !== String(nodeId)) {
+    throw new KafkaError('INVALID_REQUEST', `this is broker ${nodeId}, not ${resourceName}`)
+  }
+  return brokerConfigs({ nodeId, ...call.host.limits }).map(([name, type, value]) => ({
+    name,
+    value: String(value),
+    readOnly: true,
+    isDefault: false,
+    configSource: configSource.broker,
+    configType: configType[type],
+  }))
+}
+
 /** Whatever is not named goes back to its default. */
 export const alterConfigs: Handler<typeof AlterConfigs> = (request, call) =>
-  alter(request, call, ({ configs }) => [
-    ...configNames.map((name) => ({ name, value: null })),
-    ...configs,
-  ])
+  alter(request, call, ({ configs }, topic) => {
+    requireValues(configs, 'INVALID_REQUEST')
+    return [...[...configsOf(topic).keys()].map((name) => ({ name, value: null })), ...configs]
+  })
 
 export const incrementalAlterConfigs: Handler<typeof IncrementalAlterConfigs> = (request, call) =>
   alter(request, call, ({ configs }, topic) => configs.map((edit) => applied(edit, topic)))
 
-async function alter<Wanted extends Resource>(
+async function alter<Wanted extends Resource & { configs: readonly ConfigEntry[] }>(
   { resources, validateOnly }: { resources: readonly Wanted[]; validateOnly: boolean },
   call: Call,
   entriesOf: (wanted: Wanted, topic: Topic) => ConfigEntry[],
@@ -61,11 +84,16 @@ async function alter<Wanted extends Resource>(
     ...(await call.attempt(about.config, async () => {
       const name = topicOf(wanted)
       session.require('create', name)
-      const topic = await session.topic(name)
-      const changes = differences(changesOf(entriesOf(wanted, topic), topic), topic)
+      if (new Set(wanted.configs.map((config) => config.name)).size < wanted.configs.length) {
+        throw new KafkaError('INVALID_REQUEST', 'a config is named twice')
+      }
+      const topic = await session.topic(name, { current: true })
+      const settings = settingsWith(configsOf(topic), entriesOf(wanted, topic))
+      const changes = differences(settings, topic)
       if ((changes.retentionMs ?? changes.retentionBytes ?? null) !== null)
         session.require('trim', name)
-      if (!validateOnly && Object.keys(changes).length > 0) await session.alter(name, changes)
+      if (validateOnly) await session.checkSettings(name, settings)
+      else if (Object.keys(changes).length > 0) await session.alter(name, changes)
       return {}
     })),
   }))
@@ -77,21 +105,29 @@ function topicOf({ resourceType, resourceName }: Resource): string {
   throw new KafkaError('INVALID_REQUEST', 'only topics have settings')
 }
 
-function differences(changes: TopicChanges, topic: Topic): TopicChanges {
-  return Object.fromEntries(
-    Object.entries(changes).filter(([key, value]) => topic[key as keyof Topic] !== value),
+function differences({ kafkaConfigs, ...own }: TopicChanges, topic: Topic): TopicChanges {
+  const changed = <Values extends object>(after: Values, before: object | null): Values =>
+    Object.fromEntries(
+      Object.entries(after).filter(([key, value]) => Reflect.get(before ?? {}, key) !== value),
+    ) as Values
+  const removed = Object.fromEntries(
+    Object.keys(topic.kafkaConfigs ?? {}).map((key) => [key, null]),
   )
+  const edits = changed({ ...removed, ...kafkaConfigs }, topic.kafkaConfigs)
+  return { ...changed(own, topic), ...(Object.keys(edits).length > 0 && { kafkaConfigs: edits }) }
 }
 
 function applied({ name, value, configOperation }: Edit, topic: Topic): ConfigEntry {
-  if (configOperation === operation.set) return { name, value }
   if (configOperation === operation.delete) return { name, value: null }
+  requireValues([{ name, value }], 'INVALID_REQUEST')
+  if (configOperation === operation.set) return { name, value }
+  const config = topicConfigs.get(name)
   const appends = configOperation === operation.append
-  if (name !== 'cleanup.policy' || !(appends || configOperation === operation.subtract)) {
+  if (config?.type !== 'list' || !(appends || configOperation === operation.subtract)) {
     throw new KafkaError('INVALID_CONFIG', `${name} can only be set or deleted`)
   }
-  const before = itemsOf(describeSettings(topic).find((one) => one.name === name)?.value ?? '')
+  const before = itemsOf(configsOf(topic).get(name) ?? config.fallback)
   const given = itemsOf(value ?? '')
   const after = appends ? [...before, ...given] : before.filter((item) => !given.includes(item))
-  return { name, value: after.join() }
+  return { name, value: [...new Set(after)].join() }
 }

@@ -5,6 +5,12 @@ import { alterConfigs, describeConfigs, incrementalAlterConfigs } from './config
 import { fetch } from './fetch.js'
 import { deleteGroups, describeGroups, listGroups } from './groups.js'
 import {
+  describeAcls,
+  describeLogDirs,
+  describeProducers,
+  listPartitionReassignments,
+} from './inspection.js'
+import {
   consumerGroupHeartbeat,
   findCoordinator,
   heartbeat,
@@ -32,6 +38,10 @@ export const handlers: { [Name in keyof Messages]: Handler<Messages[Name]> } = {
   DeleteGroups: deleteGroups,
   DescribeGroups: describeGroups,
   ListGroups: listGroups,
+  DescribeAcls: describeAcls,
+  DescribeLogDirs: describeLogDirs,
+  DescribeProducers: describeProducers,
+  ListPartitionReassignments: listPartitionReassignments,
   ConsumerGroupHeartbeat: consumerGroupHeartbeat,
   FindCoordinator: findCoordinator,
   Heartbeat: heartbeat,

@@ -7,7 +7,7 @@ import { KafkaError } from '../errors.js'
 function nameFault(kafkaName: string): string {
   return (
     `${JSON.stringify(kafkaName.slice(0, 300))} cannot name a topic: use at most 249 letters, ` +
-    'digits, "-" and "_", with single dots between them and no "_" at the start'
+    'digits, ".", "-" and "_"'
   )
 }
 

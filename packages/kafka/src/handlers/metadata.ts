@@ -9,14 +9,11 @@ import type { ItemOf, ResponseOf } from '../wire/api.js'
 import { errorCodes } from '../wire/error-codes.js'
 import { zeroUuid } from '../wire/fields.js'
 import { authorizedOperations } from './authorized.js'
+import { mapAllTopics } from './listing.js'
 import { type Broker, brokerOf, topicById, validName } from './lookup.js'
 import { contentType, newPartitionsMax } from './topics.js'
 
 type TopicAnswer = ItemOf<ResponseOf<typeof Metadata>['topics']>
-
-/** A cluster may have millions of topics, and no client can take them all in one response. */
-const listedPartitionsMax = 100_000
-const pageLength = 1000
 
 export const metadata: Handler<typeof Metadata> = async (request, call) => {
   const { topics, allowAutoTopicCreation } = request
@@ -24,7 +21,11 @@ export const metadata: Handler<typeof Metadata> = async (request, call) => {
   const creations = { left: allowAutoTopicCreation ? newPartitionsMax : undefined }
   const wanted = uniqueBy(topics ?? [], ({ name, topicId }) => name || topicId)
   const answers = all
-    ? await describeAll(call)
+    ? await mapAllTopics(call, (name, { id, leaders }) => ({
+        name,
+        topicId: id,
+        partitions: leaders.map(describePartition),
+      }))
     : await mapPaced(wanted, ({ name, topicId }) =>
         name || topicId === zeroUuid
           ? describeByName(name ?? '', creations, call)
@@ -84,34 +85,6 @@ async function describeById(topicId: string, call: Call): Promise<TopicAnswer> {
     describe(await topicById(call.session, topicId), call.session),
   )
   return { name: null, topicId, ...answer }
-}
-
-async function describeAll(call: Call): Promise<TopicAnswer[]> {
-  const { session } = call
-  const answers: TopicAnswer[] = []
-  if (!session.grant.allows('head')) return answers
-  let partitions = 0
-  for (let startAfter: string | null | undefined; startAfter !== null; ) {
-    const page = await session.list({ startAfter, limit: pageLength, right: 'head' })
-    const visible = page.topics.filter(({ name }) => kafkaNameOf(name) !== undefined)
-    const fitting = visible.filter((topic) => {
-      partitions += topic.partitions
-      return partitions <= listedPartitionsMax
-    })
-    const described = await mapPaced(fitting, async (topic) => ({
-      name: kafkaNameOf(topic.name),
-      ...(await call.attempt(about.metadata, () => describe(topic, session))),
-    }))
-    answers.push(
-      ...described.filter((one) => one.errorCode !== errorCodes.UNKNOWN_TOPIC_OR_PARTITION),
-    )
-    if (partitions > listedPartitionsMax) {
-      call.host.log('warn', 'cut short a Kafka listing of all topics', { listedPartitionsMax })
-      break
-    }
-    startAfter = page.next
-  }
-  return answers
 }
 
 async function describe({ id, name }: Topic, session: Session): Promise<TopicAnswer> {

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import { hasCode, messageOf, PicoError } from '@picomq/common'
-import { checkBatch } from '@picomq/protocol/batch'
-import type { PartitionWriter } from '@picomq/server'
+import { checkBatch, decodeBatch, readBatchHeader } from '@picomq/protocol/batch'
+import type { PartitionWriter, Topic } from '@picomq/server'
 import type { Call, Handler } from '../call.js'
 import { about, errorNameOf, KafkaError, noTransactions } from '../errors.js'
 import type { InitProducerId, Produce } from '../messages/index.js'
@@ -81,11 +81,17 @@ async function submit(
         if (bytesThisTurn > bytesPerTurn) bytesThisTurn = await setImmediate(0)
         bytesThisTurn += delivery.batch.length
         await checkBatch(delivery.batch)
+        if (result.value.topic.kafkaConfigs) await checkTimes(delivery.batch, result.value.topic)
         admitted ??= admit(result.value, deliveries, call)
         await admitted
         const writer = result.value.released === undefined ? result.value : await open(delivery)
         requireNoSetback(delivery, call)
-        answers.push(append(writer, delivery, call))
+        // A schema check can end in a setback, and only a sequence number would hold the next batch back.
+        if (writer.topic.schemaValidate && readBatchHeader(delivery.batch).producerId < 0) {
+          await new Promise<void>((checked) => {
+            answers.push(append(writer, delivery, call, checked).finally(checked))
+          })
+        } else answers.push(append(writer, delivery, call))
       } catch (error) {
         answers.push(refuse(delivery, error, call))
       }
@@ -119,15 +125,45 @@ async function admit(
   }
 }
 
-async function append(writer: PartitionWriter, delivery: Delivery, call: Call): Promise<Answer> {
+/** Holds the records' own times to the topic's limits, if it has any. */
+async function checkTimes(batch: Buffer, { kafkaConfigs }: Topic): Promise<void> {
+  const [behindMs, aheadMs] = ['before', 'after'].map((side) =>
+    Number(kafkaConfigs?.[`message.timestamp.${side}.max.ms`] ?? Infinity),
+  ) as [number, number]
+  if (Math.min(behindMs, aheadMs) > Number.MAX_SAFE_INTEGER || usesAppendTime({ kafkaConfigs }))
+    return
+  const nowMs = Date.now()
+  const index = (await decodeBatch(batch)).findIndex(
+    ({ timestampMs }) =>
+      timestampMs !== -1 && (nowMs - timestampMs > behindMs || timestampMs - nowMs > aheadMs),
+  )
+  if (index < 0) return
+  throw new KafkaError(
+    'INVALID_TIMESTAMP',
+    `the time of record ${index} is too far from the server's`,
+  )
+}
+
+function usesAppendTime({ kafkaConfigs }: Pick<Topic, 'kafkaConfigs'>): boolean {
+  return kafkaConfigs?.['message.timestamp.type'] === 'LogAppendTime'
+}
+
+async function append(
+  writer: PartitionWriter,
+  delivery: Delivery,
+  call: Call,
+  onChecked?: () => void,
+): Promise<Answer> {
   try {
-    const {
-      startOffset = -1,
-      nextOffset,
-      duplicate,
-    } = await writer.append({ batch: delivery.batch })
-    if (!duplicate) call.records += nextOffset - startOffset
-    return { index: delivery.index, baseOffset: startOffset }
+    const appendTime = usesAppendTime(writer.topic)
+    const result = await writer.append({ batch: delivery.batch, appendTime, onChecked })
+    const { startOffset = -1, nextOffset, timestampMs } = result
+    if (!result.duplicate) call.records += nextOffset - startOffset
+    return {
+      index: delivery.index,
+      baseOffset: startOffset,
+      logAppendTimeMs: appendTime ? timestampMs : -1,
+    }
   } catch (error) {
     return refuse(delivery, error, call)
   }

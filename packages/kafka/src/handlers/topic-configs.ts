@@ -1,127 +1,108 @@
+// Between a topic's settings and the configs that Kafka clients see.
 import type { TopicChanges, TopicSettings } from '@picomq/server'
+import type { Call } from '../call.js'
 import { KafkaError } from '../errors.js'
+import { configType, topicConfigs } from './config-table.js'
 
-const configType = { boolean: 1, string: 2, long: 5, list: 7 } as const
-const configSource = { topic: 1, default: 5 } as const
+export const configSource = { topic: 1, broker: 4, default: 5 } as const
 
-/** A topic's setting under its Kafka name. */
-interface TopicConfig {
-  readonly type: keyof typeof configType
-  readonly fallback: string
-  readonly documentation: string
-  /** `null` while it has its default. */
-  show(settings: Partial<TopicSettings>): string | null
-  /** `null` restores the default. Gives `undefined` if the text is not a value. */
-  parse(text: string | null): TopicChanges | undefined
-}
+const valueLengthMax = 4096
+/** Anything longer than 3000 years, such as Java's greatest long, is a way to say "for ever". */
+const limitMax = 10 ** 14
 
-function limit(setting: 'retentionMs' | 'retentionBytes', documentation: string): TopicConfig {
-  return {
-    type: 'long',
-    fallback: '-1',
-    documentation,
-    show: (settings) => settings[setting]?.toString() ?? null,
-    parse(text) {
-      if (text === null || text === '-1') return { [setting]: null }
-      if (!/^\d+$/.test(text)) return undefined
-      // Java's greatest long is a common way to say "for ever".
-      return { [setting]: Number.isSafeInteger(Number(text)) ? Number(text) : null }
-    },
-  }
-}
-
-const topicConfigs: ReadonlyMap<string, TopicConfig> = new Map(
-  Object.entries<TopicConfig>({
-    'cleanup.policy': {
-      type: 'list',
-      fallback: 'delete',
-      documentation: 'delete, compact or both. Nothing is compacted: compact keeps every record.',
-      show: ({ cleanupPolicy }) => cleanupPolicy ?? null,
-      parse(text) {
-        const policy = [...new Set(itemsOf(text ?? 'delete'))].sort().join()
-        if (policy === 'delete') return { cleanupPolicy: null }
-        return ['compact', 'compact,delete'].includes(policy)
-          ? { cleanupPolicy: policy }
-          : undefined
-      },
-    },
-    'retention.ms': limit('retentionMs', 'How long a record is kept, or -1 for no limit.'),
-    'retention.bytes': limit('retentionBytes', 'How much a partition keeps, or -1 for no limit.'),
-    'pico.schema': {
-      type: 'string',
-      fallback: '',
-      documentation: 'The name of the schema of the values.',
-      show: ({ schema }) => schema ?? null,
-      parse: (text) => ({ schema: text || null }),
-    },
-    'pico.schema.validate': {
-      type: 'boolean',
-      fallback: 'false',
-      documentation: 'true to refuse values that do not fit the schema, or false.',
-      show: ({ schemaValidate }) => (schemaValidate ? 'true' : null),
-      parse: (text) =>
-        /^(true|false)$/i.test(text ?? 'false')
-          ? { schemaValidate: text?.toLowerCase() === 'true' }
-          : undefined,
-    },
-  }),
-)
-
-export const configNames: readonly string[] = [...topicConfigs.keys()]
-
-export function itemsOf(list: string): string[] {
-  return list
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean)
-}
+/** The configs that have been given a value, by name. */
+export type Configs = ReadonlyMap<string, string>
 
 export interface ConfigEntry {
   readonly name: string
+  /** `null` restores the default. */
   readonly value: string | null
 }
 
-/** What the entries do to a topic's settings. */
-export function changesOf(entries: readonly ConfigEntry[], before?: TopicSettings): TopicChanges {
-  const changes: TopicChanges = {}
+/** Settings that HTTP can change too come first. `kafkaConfigs` holds the rest. */
+export function configsOf(settings: Partial<TopicSettings>): Configs {
+  const own = Object.entries({
+    'cleanup.policy': settings.cleanupPolicy,
+    'retention.ms': settings.retentionMs,
+    'retention.bytes': settings.retentionBytes,
+    'pico.schema': settings.schema,
+    'pico.schema.validate': settings.schemaValidate || null,
+  }).flatMap(([name, value]) => ((value ?? null) === null ? [] : [[name, String(value)] as const]))
+  return new Map([...Object.entries(settings.kafkaConfigs ?? {}), ...own])
+}
+
+/** The settings of a topic that had the configs `before`, once the entries are applied. */
+export function settingsWith(
+  before: Configs,
+  entries: readonly ConfigEntry[],
+): Pick<TopicSettings, Exclude<keyof TopicChanges, 'partitions'>> {
+  const configs = new Map(before)
   for (const { name, value } of entries) {
     const config = topicConfigs.get(name)
-    if (config === undefined) {
-      throw new KafkaError('INVALID_CONFIG', `${name} is not one of ${configNames.join(', ')}`)
-    }
-    const change = config.parse(value?.trim() ?? null)
-    if (change === undefined) {
-      throw new KafkaError(
-        'INVALID_CONFIG',
-        `${name} cannot be "${value}". ${config.documentation}`,
-      )
-    }
-    Object.assign(changes, change)
+    if (!config) throw invalid(`there is no topic config ${name}`)
+    const text =
+      value === null || value.length > valueLengthMax ? undefined : config.read(value.trim())
+    if (value === null) configs.delete(name)
+    else if (text !== undefined) configs.set(name, text)
+    else throw invalid(`${name} must be ${config.takes}, not "${value.slice(0, 100)}"`)
   }
+  const take = (name: string): string | undefined => {
+    const value = configs.get(name)
+    configs.delete(name)
+    return value
+  }
+  const policy = configs.get('cleanup.policy') ?? 'delete'
   // As in Kafka, retention deletes nothing from a topic that is only compacted.
-  const keepsAll = { ...before, ...changes }.cleanupPolicy === 'compact'
-  return keepsAll ? { ...changes, retentionMs: null, retentionBytes: null } : changes
+  const limit = (name: string): number | null => {
+    const value = Number(configs.get(name))
+    return policy !== 'compact' && value >= 0 && value <= limitMax ? Number(take(name)) : null
+  }
+  return {
+    cleanupPolicy: policy === 'delete' ? null : (take('cleanup.policy') ?? null),
+    retentionMs: limit('retention.ms'),
+    retentionBytes: limit('retention.bytes'),
+    schema: take('pico.schema') || null,
+    schemaValidate: take('pico.schema.validate') === 'true',
+    kafkaConfigs: configs.size > 0 ? Object.fromEntries(configs) : null,
+  }
 }
 
 export interface ConfigDescription {
   readonly name: string
   readonly value: string
+  readonly readOnly?: boolean
   readonly isDefault: boolean
   readonly configSource: number
   readonly configType: number
-  readonly documentation: string
+  readonly documentation?: string
 }
 
-export function describeSettings(settings: Partial<TopicSettings>): ConfigDescription[] {
-  return [...topicConfigs].map(([name, { show, fallback, type, documentation }]) => {
-    const value = show(settings)
-    return {
-      name,
-      value: value ?? fallback,
-      isDefault: value === null,
-      configSource: value === null ? configSource.default : configSource.topic,
-      configType: configType[type],
-      documentation,
-    }
-  })
+export function describeSettings(
+  settings: Partial<TopicSettings>,
+  { host }: Call,
+): ConfigDescription[] {
+  const configs = configsOf(settings)
+  return [...topicConfigs].map(([name, { fallback, type, effect }]) => ({
+    name,
+    value:
+      configs.get(name) ??
+      (name === 'max.message.bytes' ? String(host.limits.requestBytesMax) : fallback),
+    isDefault: !configs.has(name),
+    configSource: configs.has(name) ? configSource.topic : configSource.default,
+    configType: configType[type],
+    documentation: effect ?? 'It is kept and shown, and has no meaning here.',
+  }))
+}
+
+/** For a request that sets configs outright, where Kafka takes no `null`. */
+export function requireValues(
+  entries: readonly ConfigEntry[],
+  code: 'INVALID_CONFIG' | 'INVALID_REQUEST',
+): void {
+  const blank = entries.find(({ value }) => value === null)
+  if (blank) throw new KafkaError(code, `${blank.name} needs a value`)
+}
+
+function invalid(message: string): KafkaError {
+  return new KafkaError('INVALID_CONFIG', message)
 }

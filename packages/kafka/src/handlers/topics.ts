@@ -7,7 +7,7 @@ import { mapPaced, uniqueBy } from '../paced.js'
 import type { ItemOf, RequestOf } from '../wire/api.js'
 import { zeroUuid } from '../wire/fields.js'
 import { existingName, topicById, validName } from './lookup.js'
-import { changesOf, configNames, describeSettings } from './topic-configs.js'
+import { describeSettings, requireValues, settingsWith } from './topic-configs.js'
 
 type NewTopic = ItemOf<RequestOf<typeof CreateTopics>['topics']>
 
@@ -26,9 +26,11 @@ export const createTopics: Handler<typeof CreateTopics> = async (request, call) 
       session.require('create', name)
       requireFew(total)
       const placement = placementOf(wanted, call)
-      const known = wanted.configs.filter((config) => configNames.includes(config.name))
-      const settings = { ...changesOf(known), contentType, partitions: countOf(wanted) }
+      requireValues(wanted.configs, 'INVALID_CONFIG')
+      const configs = settingsWith(new Map(), wanted.configs)
+      const settings = { ...configs, contentType, partitions: countOf(wanted) }
 
+      if (request.validateOnly) await session.checkSettings(name, settings)
       const result = request.validateOnly
         ? { created: !(await exists(name, call)), topic: undefined }
         : await session.create(name, { settings, placement })
@@ -38,7 +40,7 @@ export const createTopics: Handler<typeof CreateTopics> = async (request, call) 
         topicId: result.topic?.id,
         numPartitions: settings.partitions,
         replicationFactor: 1,
-        configs: describeSettings(result.topic ?? settings),
+        configs: describeSettings(result.topic ?? settings, call),
       }
     })),
   }))
@@ -61,9 +63,12 @@ function placementOf(wanted: NewTopic, call: Call): number[] | undefined {
   if (countOf(wanted) < 1) {
     throw new KafkaError('INVALID_PARTITIONS', `a topic cannot have ${numPartitions} partitions`)
   }
-  if (Math.abs(replicationFactor) !== 1) {
-    const message = 'the replication factor must be 1 or -1: it is the bucket that keeps copies'
-    throw new KafkaError('INVALID_REPLICATION_FACTOR', message)
+  // Any number of copies is granted, since it is the bucket that keeps them.
+  if (replicationFactor < 1 && replicationFactor !== -1) {
+    throw new KafkaError(
+      'INVALID_REPLICATION_FACTOR',
+      'the replication factor must be -1, or 1 or more',
+    )
   }
   if (assignments.length === 0) return undefined
   if (numPartitions !== -1 && numPartitions !== assignments.length) {
@@ -78,9 +83,10 @@ function placementOf(wanted: NewTopic, call: Call): number[] | undefined {
 
 function nodeIdsOf(assignments: readonly { brokerIds: readonly number[] }[], call: Call): number[] {
   const running = call.gateway.nodes().map(({ nodeId }) => nodeId)
-  return assignments.map(({ brokerIds: [only, ...more] }) => {
-    if (only !== undefined && more.length === 0 && running.includes(only)) return only
-    const message = `assign each partition to exactly one of the brokers ${running.join(', ')}`
+  return assignments.map(({ brokerIds }) => {
+    const known = new Set(brokerIds.filter((id) => running.includes(id)))
+    if (brokerIds[0] !== undefined && known.size === brokerIds.length) return brokerIds[0]
+    const message = `assign each partition to some of the brokers ${running.join(', ')}, each once`
     throw new KafkaError('INVALID_REPLICA_ASSIGNMENT', message)
   })
 }

@@ -187,15 +187,28 @@ export async function makeLive(tx: Transaction, topicId: string): Promise<void> 
   await countTopic(tx, topic, 1)
 }
 
+export interface Alteration {
+  readonly topicId: string
+  readonly changes: Partial<TopicSettings>
+  /** Single entries of `kafkaConfigs`, so that two alters keep each other's. `null` removes one. */
+  readonly configEdits?: Readonly<Record<string, string | null>> | undefined
+  readonly placement?: readonly number[] | undefined
+}
+
 export async function alterTopic(
   tx: Transaction,
-  {
-    topicId,
-    changes,
-    placement,
-  }: { topicId: string; changes: Partial<TopicSettings>; placement?: readonly number[] },
+  { topicId, configEdits, placement, ...asked }: Alteration,
 ): Promise<TopicRow> {
   const topic = await requireTopic(tx, topicId)
+  const configs = Object.entries({ ...topic.kafkaConfigs, ...configEdits }).filter(
+    (entry): entry is [string, string] => entry[1] !== null,
+  )
+  const { schema = topic.schema } = asked.changes
+  const changes = {
+    ...asked.changes,
+    kafkaConfigs: configs.length > 0 ? Object.fromEntries(configs) : null,
+    schemaEnvelope: schema === topic.schema ? topic.schemaEnvelope : null,
+  }
   const altered = { ...topic, ...changes }
   const growth = altered.partitions - topic.partitions
   if (growth < 0 || growth > newPartitionsMax || altered.partitions > partitionsMax) {

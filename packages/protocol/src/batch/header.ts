@@ -50,6 +50,14 @@ export function placeBatch(batch: Buffer, place: { baseOffset: number; epoch: nu
   writeInt32(batch, batchField.leaderEpoch, place.epoch)
 }
 
+/** Gives all of a batch's records the server's time, in place of their producer's. */
+export function stampBatch(batch: Buffer, timeMs: number): void {
+  const attributes = batch.readInt16BE(batchField.attributes) | batchAttribute.logAppendTime
+  batch.writeInt16BE(attributes, batchField.attributes)
+  writeInt64(batch, batchField.maxTimestamp, timeMs)
+  writeInt32(batch, batchField.crc, batchCrc(batch))
+}
+
 export function batchCrc(batch: Buffer): number {
   return crc32c(batch.subarray(batchField.attributes))
 }

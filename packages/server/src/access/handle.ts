@@ -3,6 +3,7 @@ import { named, PicoError } from '@picomq/common'
 import type {
   AppendRequest,
   AppendResult,
+  KafkaProducerStatus,
   Page,
   PartitionReader,
   PartitionStatus,
@@ -70,6 +71,10 @@ export class Handle implements PartitionReader, PartitionWriter, PartitionTrimme
 
   read(request: ReadRequest): Promise<Page> {
     return this.#refusal('read') ?? this.#partition.read(request, this.#passive)
+  }
+
+  kafkaProducers(): Promise<KafkaProducerStatus[]> {
+    return this.#refusal('read') ?? this.#partition.kafkaProducers()
   }
 
   follow(listener: () => void): () => void {

@@ -8,11 +8,13 @@ import type {
   CreateRequest,
   CreateResult,
   Leader,
+  LedTopic,
   ListRequest,
   Placement,
   Topic,
   TopicChanges,
   TopicPage,
+  TopicSettings,
 } from '../api/topic.js'
 import type { ProducerIds } from '../cluster/producer-ids.js'
 import type { Partition } from '../partitions/partition.js'
@@ -95,8 +97,9 @@ export class GrantedSession implements Session {
     return { ...result, topic: asSeen(this.grant, result.topic) }
   }
 
-  async topic(name: string): Promise<Topic> {
-    return asSeen(this.grant, await this.#host.topics.get(authorize(this.grant, name, ['head'])))
+  async topic(name: string, { current = false } = {}): Promise<Topic> {
+    const absolute = authorize(this.grant, name, ['head'])
+    return asSeen(this.grant, await this.#host.topics[current ? 'current' : 'get'](absolute))
   }
 
   async topicById(id: string): Promise<Topic> {
@@ -113,15 +116,15 @@ export class GrantedSession implements Session {
     return this.#host.topics.sourcesOf(authorize(this.grant, name, ['head']), offset)
   }
 
-  async list({ prefix, startAfter, limit, right }: ListRequest): Promise<TopicPage> {
-    this.grant.require(right ?? 'list')
-    const grant = right ? new ScopedGrant({ ...this.grant.scope, ops: ['list'] }) : this.grant
+  async list({ prefix, startAfter, limit }: ListRequest): Promise<TopicPage> {
+    this.grant.require('list')
+    const { grant } = this
     const { topics, next } = await this.#host.topics.list({
       names: listableUnder(grant, prefix || '/'),
       startAfter: startAfter ? grant.absolute('topic', startAfter) : undefined,
       limit,
     })
-    const listed = right ? topics : await this.#host.topics.withOffsets(topics)
+    const listed = await this.#host.topics.withOffsets(topics)
     return {
       topics: listed.map((topic) => asSeen(this.grant, topic)),
       next: next && grant.relative('topic', next),
@@ -133,6 +136,11 @@ export class GrantedSession implements Session {
     const absolute = authorize(this.grant, name, trims ? ['create', 'trim'] : ['create'])
     const bound = withAbsoluteSchema(this.grant, changes)
     return asSeen(this.grant, await this.#host.topics.alter(absolute, bound, placement))
+  }
+
+  async checkSettings(name: string, settings: Partial<TopicSettings>): Promise<void> {
+    const absolute = authorize(this.grant, name, ['create'])
+    await this.#host.topics.checkSettings(absolute, withAbsoluteSchema(this.grant, settings))
   }
 
   async close(name: string): Promise<void> {
@@ -157,6 +165,27 @@ export class GrantedSession implements Session {
 
   async leaders(name: string): Promise<Leader[]> {
     return this.#host.topics.leaders(authorize(this.grant, name, ['head']))
+  }
+
+  async listLeaders(
+    startAfter: string | undefined,
+    wanted: (name: string) => boolean,
+  ): Promise<{ topics: LedTopic[]; next: string | null }> {
+    this.grant.require('head')
+    const { grant } = this
+    const page = await this.#host.topics.list({
+      names: listableUnder(new ScopedGrant({ ...grant.scope, ops: ['list'] }), '/'),
+      startAfter: startAfter && grant.absolute('topic', startAfter),
+      limit: Infinity,
+    })
+    const seen = (name: string): string => grant.relative('topic', name)
+    const topics = await this.#host.topics.withLeaders(
+      page.topics.filter(({ name }) => wanted(seen(name))),
+    )
+    return {
+      topics: topics.map((it) => ({ ...it, name: seen(it.name) })),
+      next: page.next && seen(page.next),
+    }
   }
 
   async nextProducerId(): Promise<number> {

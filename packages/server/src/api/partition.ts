@@ -22,6 +22,10 @@ export interface AppendRequest {
   readonly records?: readonly RecordInput[]
   /** One well-formed Kafka record batch, which is changed in place. It names its own producer. */
   readonly batch?: Buffer
+  /** Gives the batch's records the server's time, in place of their own. */
+  readonly appendTime?: boolean
+  /** Called once its schema check has passed, when no later append can overtake it. */
+  readonly onChecked?: (() => void) | undefined
   /** Closes the partition for good, after the records. */
   readonly close?: boolean
   readonly producer?: ProducerStamp
@@ -86,7 +90,16 @@ export interface PartitionHandle {
   findTime(timeMs: number): Promise<{ offset: number; timestampMs: number } | undefined>
 }
 
+export interface KafkaProducerStatus {
+  readonly producerId: number
+  readonly producerEpoch: number
+  readonly lastSequence: number
+  readonly lastTimestamp: number
+}
+
 export interface PartitionReader extends PartitionHandle {
+  /** The idempotent Kafka producers that it remembers. */
+  kafkaProducers(): Promise<KafkaProducerStatus[]>
   /** Fails with `trimmed` or `out_of_range`, both of which carry the start and end offsets. */
   read(request: ReadRequest): Promise<Page>
   /**

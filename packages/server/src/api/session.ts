@@ -13,11 +13,13 @@ import type {
   CreateRequest,
   CreateResult,
   Leader,
+  LedTopic,
   ListRequest,
   Placement,
   Topic,
   TopicChanges,
   TopicPage,
+  TopicSettings,
 } from './topic.js'
 
 /** What each purpose of opening a partition lets the caller do with it. */
@@ -64,13 +66,16 @@ export interface Session {
 
   /** Fails with `conflict` if the name is taken by a topic with other settings. */
   create(name: string, request: CreateRequest): Promise<CreateResult>
-  /** Fails with `not_found` or `gone`. Works on any node, and does not count as activity. */
-  topic(name: string): Promise<Topic>
+  /** Fails with `not_found` or `gone`. Works on any node, and does not count as activity.
+   * With `current`, it has every change that another node has answered. */
+  topic(name: string, options?: { readonly current: boolean }): Promise<Topic>
   topicById(id: string): Promise<Topic>
   /** The ids of the topics that it was forked from, directly or not, at `offset` or later. */
   sourcesOf(name: string, offset: number): Promise<string[]>
   list(request: ListRequest): Promise<TopicPage>
   alter(name: string, changes: TopicChanges, placement?: Placement): Promise<Topic>
+  /** Fails as a create or an alter that ends in these settings would, and changes nothing. */
+  checkSettings(name: string, settings: Partial<TopicSettings>): Promise<void>
   /** Closes every partition. Works on any node. */
   close(name: string): Promise<void>
   /** Works on any node. With `id`, fails with `not_found` unless the topic still has that id. */
@@ -87,6 +92,11 @@ export interface Session {
   ): PartitionFor[Purpose] | Promise<PartitionFor[Purpose]>
   /** Who serves each partition, or will when it is next opened. */
   leaders(name: string): Promise<Leader[]>
+  /** The same for one page of the `wanted` topics on which the caller has `head`. */
+  listLeaders(
+    startAfter: string | undefined,
+    wanted: (name: string) => boolean,
+  ): Promise<{ topics: LedTopic[]; next: string | null }>
   /** A Kafka producer id that the cluster has never given before. */
   nextProducerId(): Promise<number>
 }

@@ -19,7 +19,7 @@ export type TopicChanges = Partial<
     TopicSettings,
     'partitions' | 'retentionMs' | 'retentionBytes' | 'schema' | 'schemaValidate' | 'cleanupPolicy'
   >
->
+> & { readonly kafkaConfigs?: Readonly<Record<string, string | null>> | null }
 
 /** The node that each new partition starts on. One that is down or draining is passed over. */
 export type Placement = readonly number[]
@@ -56,8 +56,6 @@ export interface ListRequest {
   readonly prefix?: string
   readonly startAfter?: string
   readonly limit: number
-  /** The right that makes a topic visible, if not `list`. Kafka's Metadata needs only `head`, and no offsets. */
-  readonly right?: 'head'
 }
 
 export interface ListedTopic extends Topic {
@@ -79,4 +77,10 @@ export interface Leader {
   readonly node: NodeAddress | undefined
   /** The epoch in which that node serves it. */
   readonly epoch: number
+  /** Its stored size, as of the last flush. */
+  readonly bytes: number
+}
+
+export interface LedTopic extends Pick<Topic, 'id' | 'name'> {
+  readonly leaders: readonly Leader[]
 }

@@ -7,7 +7,7 @@ import type {
   StreamRow,
   StreamState,
 } from '@picomq/metadata'
-import { type BatchHeader, encodeBatch, placeBatch } from '@picomq/protocol/batch'
+import { type BatchHeader, encodeBatch, placeBatch, stampBatch } from '@picomq/protocol/batch'
 import type { Stream } from '@picomq/s3stream'
 import type { AppendRequest, AppendResult, ProducerStamp } from '../api/partition.js'
 import { nothingWritten, outcomeUnknown } from '../util/outcomes.js'
@@ -123,6 +123,7 @@ export class Appender {
     const timeMs = this.#lastTimeMs - nowMs > skewMaxMs ? nowMs : Math.max(nowMs, this.#lastTimeMs)
     const count = header?.count ?? records.length
     const batch = request.batch ?? (count > 0 ? encodeBatch(records, timeMs) : noBatch)
+    if (request.appendTime) stampBatch(batch, timeMs)
     if (count > 0) placeBatch(batch, { baseOffset: offset, epoch: stream.epoch })
 
     let patch: Record<string, unknown> | undefined
@@ -134,7 +135,8 @@ export class Appender {
     }
     if (writerSeq !== undefined) patch = { ...patch, seq: writerSeq } satisfies StreamState
     if (close) patch = { ...patch, closed: true } satisfies StreamState
-    stream.append({ batch, count, timeMs, recordTimeMs: header?.maxTimestampMs ?? timeMs, patch })
+    const recordTimeMs = header && !request.appendTime ? header.maxTimestampMs : timeMs
+    stream.append({ batch, count, timeMs, recordTimeMs, patch })
 
     this.#lastTimeMs = timeMs
     this.#writerSeq = writerSeq ?? this.#writerSeq

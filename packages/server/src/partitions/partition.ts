@@ -13,6 +13,7 @@ import { type Engine, isEngineError, type Stream } from '@picomq/s3stream'
 import type {
   AppendRequest,
   AppendResult,
+  KafkaProducerStatus,
   Page,
   PartitionStatus,
   ReadRequest,
@@ -21,8 +22,14 @@ import type {
 import type { SchemaChecks } from '../api/schema-checks.js'
 import { committing, nothingWritten } from '../util/outcomes.js'
 import { type Append, Appender, producerKeyOf, verdictOn } from './appender.js'
-import { findProducer, ProducerCache } from './producer-cache.js'
-import { checkJsonRecords, checkSlowly, holdsJson, requireSaneRequest } from './record-checks.js'
+import { findProducer, listKafkaProducers, ProducerCache } from './producer-cache.js'
+import {
+  checkJsonRecords,
+  checkSlowly,
+  holdsJson,
+  requireAllowedSize,
+  requireSaneRequest,
+} from './record-checks.js'
 
 /** How soon records that are trimmed, deleted or due for retention are flushed out of the WAL. */
 export const promptFlushMs = 3000
@@ -125,6 +132,7 @@ export class Partition {
     let header: BatchHeader | undefined
     try {
       requireSaneRequest(this.name, request)
+      if (this.topic.kafkaConfigs) requireAllowedSize(this.topic, request)
       // Many may have been admitted together. Hidden streams hold the positions of readers.
       const shortage = this.#host.engine.diskShortage(0, this.name.startsWith('/_'))
       if (shortage) throw new PicoError('unavailable', shortage)
@@ -143,6 +151,13 @@ export class Partition {
       loading || this.#lastChecked || this.topic.schemaValidate || (this.#json && request.batch)
     const answer = slow ? this.#appendWhenChecked(append, loading) : this.#appender.append(append)
     return known ? answer.finally(() => this.#producers?.release(known)) : answer
+  }
+
+  async kafkaProducers(): Promise<KafkaProducerStatus[]> {
+    await this.status()
+    // Those in memory are taken first, since a flush may move one to its row meanwhile.
+    const recent = this.#producers?.entries() ?? []
+    return this.#host.metadata.read((tables) => listKafkaProducers(tables, this.stream.id, recent))
   }
 
   /** Appends records that have been checked already, or that come from another topic. */
@@ -266,7 +281,10 @@ export class Partition {
         // A retry of what is stored must be told so, even if the schema has changed since.
         if (verdictOn(append)?.kind !== 'repeat') throw error
       })
-      .then(() => [this.#appender.append(append)] as const)
+      .then(() => {
+        append.request.onChecked?.()
+        return [this.#appender.append(append)] as const
+      })
     this.#lastChecked = assigned
     try {
       return (await assigned)[0]

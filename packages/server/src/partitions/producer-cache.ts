@@ -1,5 +1,7 @@
 import { named, PicoError } from '@picomq/common'
 import {
+  type KafkaBatch,
+  type KafkaProducer,
   type Producer,
   type ProducerKey,
   type ProducerRow,
@@ -7,6 +9,7 @@ import {
   type ReadTables,
 } from '@picomq/metadata'
 import type { Stream } from '@picomq/s3stream'
+import type { KafkaProducerStatus } from '../api/partition.js'
 
 /** A stream refuses new producers while it has this many stored, and none that it may forget. */
 export const producersMax = 1_000_000
@@ -52,6 +55,10 @@ export class ProducerCache {
     const producer = this.#cached.get(key) ?? this.#add(key)
     producer.holders++
     return producer
+  }
+
+  entries(): [ProducerKey, Producer][] {
+    return [...this.#cached.values()].flatMap(({ key, value }) => (value ? [[key, value]] : []))
   }
 
   load(producer: HeldProducer): Promise<void> | undefined {
@@ -111,4 +118,27 @@ export async function findProducer(
   if (await producers.find({ streamId, timeMs: { lte: nowMs - producerIdleMs } })) return undefined
   const message = named`${{ topic }} has had ${producersMax} producers in 24 hours, and takes no new one yet: use an id again, with a higher epoch`
   throw new PicoError('conflict', message)
+}
+
+const producersListedMax = 100_000
+
+/** A stream's Kafka producers: its rows, with `recent` laid over them. */
+export async function listKafkaProducers(
+  { producers }: ReadTables,
+  streamId: number,
+  recent: readonly [ProducerKey, Producer][],
+): Promise<KafkaProducerStatus[]> {
+  const rows = await producers.select({ streamId }, { limit: producersListedMax + 1 })
+  if (rows.length > producersListedMax) {
+    throw new PicoError('too_large', `the partition has over ${producersListedMax} producers`)
+  }
+  const all = new Map([...rows.map(({ key, value }) => [key, value] as const), ...recent])
+  return [...all]
+    .filter(([key]) => key.startsWith('k:'))
+    .map(([key, value]) => {
+      const [, lastTimestamp, producerEpoch, batches] = value as KafkaProducer
+      const [firstSeq, count] = batches.at(-1) as KafkaBatch
+      const lastSequence = (firstSeq + count - 1) % 2 ** 31
+      return { producerId: Number(key.slice(2)), producerEpoch, lastSequence, lastTimestamp }
+    })
 }

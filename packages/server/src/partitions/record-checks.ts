@@ -9,7 +9,10 @@ const producerTextMax = 256
 const writerSeqMax = 1024
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 
-type CheckedTopic = Pick<Topic, 'name' | 'contentType' | 'schema' | 'schemaValidate'>
+type CheckedTopic = Pick<
+  Topic,
+  'name' | 'contentType' | 'schema' | 'schemaValidate' | 'schemaEnvelope'
+>
 
 export function holdsJson({ contentType }: Pick<Topic, 'contentType'>): boolean {
   return mediaTypeOf(contentType) === 'application/json'
@@ -60,4 +63,21 @@ function requireJson(name: string, { body }: RecordInput, recordIndex: number): 
       { recordIndex, cause },
     )
   }
+}
+
+/** Holds a batch, or the bytes of an append's records, to Kafka's `max.message.bytes`. */
+export function requireAllowedSize(
+  { name, kafkaConfigs }: Topic,
+  { batch, records = [] }: AppendRequest,
+): void {
+  const limit = kafkaConfigs?.['max.message.bytes']
+  if (limit === undefined) return
+  let bytes = batch?.length ?? 0
+  for (const { key, body, headers } of records) {
+    bytes += (key?.length ?? 0) + (body?.length ?? 0)
+    for (const header of headers) bytes += header.name.length + (header.value?.length ?? 0)
+  }
+  if (bytes <= Number(limit)) return
+  const message = named`${{ topic: name }} has max.message.bytes=${limit}, and the append has ${bytes}`
+  throw new PicoError('too_large', message)
 }

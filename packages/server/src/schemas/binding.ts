@@ -1,6 +1,6 @@
 import { PicoError } from '@picomq/common'
 import type { Grant } from '../api/operations.js'
-import { parseSchemaName, SchemaRights, subjectOf, subjectPrefix } from './names.js'
+import { bindingOf, parseSchemaName, SchemaRights, subjectPrefix } from './names.js'
 
 type Binding = { readonly schema?: string | null }
 
@@ -15,21 +15,19 @@ export function withAbsoluteSchema<Settings extends Binding>(
   const { schema } = settings
   if (schema === null || schema === undefined) return settings
   const rights = new SchemaRights(grant)
-  const subject = subjectOf(schema)
-  if (subject === '')
-    throw new PicoError('bad_request', `"${subjectPrefix}" needs a subject after it`)
+  const { prefix, name } = bindingOf(schema)
+  if (prefix && !name) throw new PicoError('bad_request', `"${prefix}" needs a name after it`)
   const absolute =
-    subject === undefined
-      ? parseSchemaName(rights.require('head', parseSchemaName(schema).name)).name
-      : subjectPrefix + rights.require('head', subject)
-  return { ...settings, schema: absolute }
+    prefix === subjectPrefix
+      ? rights.require('head', name)
+      : parseSchemaName(rights.require('head', parseSchemaName(name).name)).name
+  return { ...settings, schema: prefix + absolute }
 }
 
 /** The name of a topic's schema as the caller knows it: `null` if it is outside the caller's prefix. */
 export function relativeSchema(grant: Grant, schema: string | null): string | null {
   if (schema === null) return null
-  const subject = subjectOf(schema)
-  if (!`/${subject ?? schema}`.startsWith(grant.absolute('topic', '/'))) return null
-  const relative = new SchemaRights(grant).relative(subject ?? schema)
-  return subject === undefined ? relative : subjectPrefix + relative
+  const { prefix, name } = bindingOf(schema)
+  if (!`/${name}`.startsWith(grant.absolute('topic', '/'))) return null
+  return prefix + new SchemaRights(grant).relative(name)
 }

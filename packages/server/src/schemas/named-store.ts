@@ -41,15 +41,10 @@ export class NamedStore {
       )
     }
     const text = decodeText(schema.bytes, `schema ${quoted(name)}`)
-    await this.#checker
-      .compile({ type: schema.type, text, imports: [] }, 'envelope')
-      .catch((error) => {
-        if (!hasCode(error, 'bad_request')) throw error
-        throw new PicoError(
-          'bad_request',
-          `the schema is not valid ${schema.type}: ${error.message}`,
-        )
-      })
+    await this.#checker.compile({ type: schema.type, text, imports: [] }, 'body').catch((error) => {
+      if (!hasCode(error, 'bad_request')) throw error
+      throw new PicoError('bad_request', `the schema is not valid ${schema.type}: ${error.message}`)
+    })
     // The new object comes first, so that the name is never without one.
     await this.#change(name, async () => {
       const keys = extensions.map(([type, extension]) => ({ type, key: name + extension }))

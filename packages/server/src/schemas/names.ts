@@ -4,6 +4,8 @@ import { RegistryError, type SchemaType } from '../api/schemas.js'
 
 /** A topic's `schema` setting that starts with this names a registry subject. */
 export const subjectPrefix = 'subject:'
+/** One that starts with this names a schema that describes key and value. */
+export const envelopePrefix = 'envelope:'
 
 /** In the order in which a name's objects are tried. */
 export const extensions = [
@@ -25,8 +27,10 @@ export function parseSchemaName(given: string): { name: string; type: SchemaType
   return { name, type }
 }
 
-export function subjectOf(schema: string): string | undefined {
-  return schema.startsWith(subjectPrefix) ? schema.slice(subjectPrefix.length) : undefined
+/** Takes a topic's `schema` setting apart. */
+export function bindingOf(schema: string): { prefix: string; name: string } {
+  const prefix = [subjectPrefix, envelopePrefix].find((each) => schema.startsWith(each)) ?? ''
+  return { prefix, name: schema.slice(prefix.length) }
 }
 
 function checkSubject(subject: string): void {

@@ -129,7 +129,7 @@ export class Creation {
     if (!own && records.length > 0) throw notOwner(name, placed)
 
     const inherited = settings.schema === source?.topic.schema
-    if (settings.schema !== null && !inherited) await schemaChecks.requireKnown(settings.schema)
+    if (!inherited) await schemaChecks.requireKnown(settings)
     if (holdsJson(settings)) checkJsonRecords(name, records)
     await checkSlowly({ name, ...settings }, schemaChecks, { records })
     const draft = { name, settings, closed, records, fork: null, own, placement }

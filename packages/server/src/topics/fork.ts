@@ -54,6 +54,7 @@ export function inheritSettings(
     ...settingsOf(existing ?? source),
     contentType,
     partitions: 1,
+    ...((asked.schema ?? source.schema) !== source.schema && { schemaEnvelope: null }),
     ...given(asked),
     ttlMs,
     expiresAtMs,

@@ -2,7 +2,14 @@ import { type Clock, hasCode, named, PicoError } from '@picomq/common'
 import { type Metadata, type ReadTables, type TopicRow, toAnyone } from '@picomq/metadata'
 import type { Engine } from '@picomq/s3stream'
 import type { SchemaChecks } from '../api/schema-checks.js'
-import type { Leader, ListedTopic, Placement, TopicChanges } from '../api/topic.js'
+import type {
+  Leader,
+  LedTopic,
+  ListedTopic,
+  Placement,
+  TopicChanges,
+  TopicSettings,
+} from '../api/topic.js'
 import { addressOf, type ClusterView } from '../cluster/view.js'
 import type { Ownership } from '../partitions/ownership.js'
 import type { Partition } from '../partitions/partition.js'
@@ -12,7 +19,7 @@ import { leadersOf } from './leaders.js'
 import { type Listing, listTopics } from './listing.js'
 import { findLiveTopic } from './lookup.js'
 import { letGoTimeoutMs, type Removal } from './removal.js'
-import { given, requireSaneSettings } from './settings.js'
+import { given, requireSaneSettings, settingsFor } from './settings.js'
 import { type StreamStatus, statusOf } from './status.js'
 
 const leadersWaitMs = 500
@@ -112,22 +119,36 @@ export class Topics {
       : this.#openSlowly(name, index)
   }
 
-  async alter(name: string, asked: TopicChanges, placement?: Placement): Promise<TopicRow> {
+  async alter(
+    name: string,
+    { kafkaConfigs, ...asked }: TopicChanges,
+    placement?: Placement,
+  ): Promise<TopicRow> {
     const { metadata, schemaChecks } = this.#host
     const topic = await this.current(name)
     const changes = given({ ...asked, ...(asked.schema === null && { schemaValidate: false }) })
-    if (Object.keys(changes).length === 0) return topic
+    if (Object.keys(changes).length === 0 && !kafkaConfigs) return topic
     requireSaneSettings(name, { ...topic, ...changes })
-    if (changes.schema) await schemaChecks.requireKnown(changes.schema)
+    if (changes.schema || changes.schemaValidate)
+      await schemaChecks.requireKnown({ ...topic, ...changes })
     if ((changes.partitions ?? 0) > topic.partitions && (await this.knownClosed(topic))) {
       throw new PicoError('closed', named`${{ topic: name }} is closed, so it cannot grow`)
     }
     const altered = await committing(
       { topic: name },
-      metadata.execute('alterTopic', { topicId: topic.id, changes, placement }),
+      metadata.execute('alterTopic', {
+        topicId: topic.id,
+        changes,
+        configEdits: kafkaConfigs ?? undefined,
+        placement,
+      }),
     )
     await committing({ topic: name }, this.#host.ownership.refresh(topic.id))
     return altered
+  }
+
+  async checkSettings(name: string, asked: Partial<TopicSettings>): Promise<void> {
+    await this.#host.schemaChecks.requireKnown(settingsFor(name, asked))
   }
 
   /** Whether the whole topic is closed. It may miss a close that another node has not flushed. */
@@ -180,13 +201,22 @@ export class Topics {
     const known = Array.from({ length: topic.partitions }, (_, partition) => ({
       partition,
       epoch: open.get(partition)?.epoch ?? 0,
+      bytes: 0,
       node: open.has(partition) ? addressOf(cluster.self) : undefined,
     }))
-    const stored = metadata.read((tables) => leadersOf(tables, cluster, topic))
+    const stored = metadata.read(async (tables) =>
+      (await leadersOf(tables, cluster, [topic])).flat(),
+    )
     if (open.size === 0) return stored
     // Open streams take appends while the database is away, so clients must be able to find them.
     const late = (): Error => new PicoError('unavailable', 'the database is slow')
     return withDeadline(clock, stored, { timeoutMs: leadersWaitMs, late }).catch(() => known)
+  }
+
+  async withLeaders(topics: readonly TopicRow[]): Promise<LedTopic[]> {
+    const { metadata, cluster } = this.#host
+    const leaders = await metadata.read((tables) => leadersOf(tables, cluster, topics))
+    return topics.map(({ id, name }, at) => ({ id, name, leaders: leaders[at] ?? [] }))
   }
 
   async #openSlowly(name: string, index: number | undefined): Promise<Partition> {

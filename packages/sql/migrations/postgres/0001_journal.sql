@@ -59,4 +59,7 @@ DELETE FROM "pico_counters" WHERE "name" = 'logTrimmed';
 ALTER TABLE "pico_counters" ADD CONSTRAINT "pico_counters_upgrade_this_node" CHECK ("name" <> 'logPosition');
 DELETE FROM "pico_log";
 ALTER TABLE "pico_log" DROP COLUMN "at_ms";
-ALTER TABLE "pico_log" ADD COLUMN "mark" text COLLATE "C" NOT NULL;
+ALTER TABLE "pico_log" ADD COLUMN "mark" text COLLATE "C" NOT NULL;--> statement-breakpoint
+ALTER TABLE "pico_topics" ADD COLUMN "kafka_configs" text;--> statement-breakpoint
+ALTER TABLE "pico_topics" ADD COLUMN "schema_envelope" boolean;--> statement-breakpoint
+UPDATE "pico_topics" SET "schema_envelope" = true WHERE "schema" IS NOT NULL AND substr("schema", 1, 8) <> 'subject:';

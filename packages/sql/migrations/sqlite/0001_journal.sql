@@ -54,4 +54,7 @@ UPDATE `pico_counters` SET `name` = 'formerLogPosition' WHERE `name` = 'logPosit
 DELETE FROM `pico_counters` WHERE `name` = 'logTrimmed';
 DELETE FROM `pico_log`;
 ALTER TABLE `pico_log` DROP COLUMN `at_ms`;
-ALTER TABLE `pico_log` ADD `mark` text DEFAULT '' NOT NULL;
+ALTER TABLE `pico_log` ADD `mark` text DEFAULT '' NOT NULL;--> statement-breakpoint
+ALTER TABLE `pico_topics` ADD `kafka_configs` text;--> statement-breakpoint
+ALTER TABLE `pico_topics` ADD `schema_envelope` integer;--> statement-breakpoint
+UPDATE `pico_topics` SET `schema_envelope` = 1 WHERE `schema` IS NOT NULL AND substr(`schema`, 1, 8) <> 'subject:';

@@ -2,16 +2,18 @@
 // its client's settings alone, except that a new group starts from the beginning.
 import { spawnSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
-import { findProgram, missing, runProgram, spawnProgram } from '@picomq/harness-services'
+import {
+  findProgram,
+  missing,
+  runProgram,
+  spawnProgram,
+  toolsFolder,
+} from '@picomq/harness-services'
 import { expect } from 'vitest'
 
 const script = fileURLToPath(new URL('client.py', import.meta.url))
 
-const linesOf = (text) =>
-  text
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => JSON.parse(line))
+const tabbed = (records) => records.map(({ key, value }) => `${key}\t${value}\n`).join('')
 
 async function succeed(command) {
   const result = await runProgram(command)
@@ -19,13 +21,13 @@ async function succeed(command) {
   return result.stdout
 }
 
-function member(command, toRecord = (line) => line) {
+function member(command, toRecord = (line) => JSON.parse(line)) {
   const program = spawnProgram(command)
   return {
     records() {
-      if (!program.running() && program.stderr().includes('Traceback'))
+      if (!program.running() && /Traceback|Exception|^\d{4}\//m.test(program.stderr()))
         throw new Error(program.stderr())
-      return linesOf(program.stdout()).map(toRecord)
+      return program.stdout().split('\n').slice(0, -1).map(toRecord)
     },
     stop: async () => expect((await program.stop()).code, program.stderr()).toBe(0),
   }
@@ -78,12 +80,49 @@ export const kcat = {
   missing: missing('kcat'),
   run: (given, args) => succeed(kcatCommand(given, args)),
   produce(given) {
-    const lines = given.records.map(({ key, value }) => `${key}\t${value}\n`).join('')
+    const lines = tabbed(given.records)
     const args = ['-P', '-t', given.topic, '-K', '\t', '-z', given.codec ?? 'none']
     return succeed(kcatCommand(given, args, lines))
   },
   consume(given) {
     const args = ['-X', 'auto.offset.reset=earliest', '-uJ', '-G', given.group, given.topic]
-    return member(kcatCommand(given, args), ({ key, payload }) => ({ key, value: payload }))
+    return member(kcatCommand(given, args), (line) => {
+      const { key, payload } = JSON.parse(line)
+      return { key, value: payload }
+    })
   },
 }
+
+/** Keeps a JVM small and quick to start. */
+export const jvmOptions = ['-Xmx384m', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC']
+
+const goClient = findProgram('go-client', 'kafka-compiled')
+
+/** Those that `.ci/install kafka` builds from `harness/e2e/kafka`. */
+function compiled(name, program, first) {
+  const command = (action, { address, topic, group = '', records }) => ({
+    command: program,
+    args: [...first, action, address, topic, group],
+    stdin: records && tabbed(records),
+  })
+  return {
+    name,
+    missing: missing(name, goClient !== undefined),
+    command,
+    produce: (given) => succeed(command('produce', given)),
+    consume: (given) =>
+      member(command('consume', given), (line) => {
+        const [key, value] = line.split('\t')
+        return { key, value }
+      }),
+  }
+}
+
+const classPath = `${toolsFolder}/kafka-compiled:${toolsFolder}/kafka-compiled/lib/*`
+
+export const java = {
+  ...compiled('java', 'java', [...jvmOptions, '-cp', classPath, 'Client']),
+  admin: async (given) => JSON.parse(await succeed(java.command('admin', given))),
+}
+export const franzGo = compiled('franz-go', goClient, ['franz-go'])
+export const sarama = compiled('sarama', goClient, ['sarama'])

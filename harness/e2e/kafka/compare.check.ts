@@ -1,0 +1,136 @@
+// Sends the same requests to an Apache Kafka broker and to a node. SEEDS and STEPS say how many.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
+import { eventually } from '@picomq/harness-services'
+import { beforeAll, expect, test } from 'vitest'
+import { decodeBatch } from '../../../packages/protocol/src/batch/index.js'
+import { startNode } from '../src/index.js'
+import { apis, RawClient, splitBatches } from '../test/kafka/setup.js'
+import { fetchJars, startBroker } from './apache.js'
+import { isKnown } from './differences.js'
+import { requestsOf } from './requests.js'
+
+const seeds = Array.from({ length: Number(process.env.SEEDS ?? 20) }, (_, index) => index + 1)
+const steps = Number(process.env.STEPS ?? 300)
+const startedMs = Date.now()
+
+/** The fields that must agree. The others are ids, addresses, sizes and words. */
+const compared = new Set(
+  `errorCode name partitionIndex numPartitions baseOffset highWatermark lastStableOffset offset endOffset
+  lowWatermark committedOffset metadata generationId groupId groupState protocolName protocolData
+  assignment memberAssignment value producerEpoch lastSequence leaderId`.split(/\s+/),
+)
+/** The broker applies these a moment after it answers. */
+const asynchronous = /^(CreateTopics|CreatePartitions|DeleteTopics|.*AlterConfigs)$/
+
+const addresses = []
+const ranges = []
+const sent = new Set()
+
+beforeAll(async () => {
+  await fetchJars()
+  const [broker, node] = await Promise.all([startBroker(), startNode()])
+  addresses.push(broker.address, node.kafkaAddress)
+  for (const address of addresses) {
+    const client = await RawClient.connect(address)
+    ranges.push((await client.send('ApiVersions', {}, 0)).apiKeys)
+    await eventually(async () => {
+      await client.send('FindCoordinator', { key: 'warm' }, 1)
+      return (
+        (await client.send('OffsetFetch', { groupId: 'warm', topics: null }, 7)).errorCode === 0
+      )
+    })
+    client.close()
+  }
+  return () => Promise.all([broker.program.kill(), node.kill()])
+})
+
+function versionsOf(api) {
+  const both = ranges.map((all) => all.find(({ apiKey }) => apiKey === apis.get(api).key))
+  // Both advertise Produce 0 to 2 without serving them, and before 4 Metadata always creates.
+  const floor = { Produce: 3, Metadata: 4 }[api] ?? 0
+  return [
+    Math.max(floor, ...both.map((it) => it.minVersion)),
+    Math.min(...both.map((it) => it.maxVersion)),
+  ]
+}
+
+/** What is compared of an answer. Beside an error, nothing else counts. */
+async function viewOf(answer, own) {
+  if (typeof answer !== 'object' || answer === null) return answer
+  if (Array.isArray(answer)) {
+    const relevant = answer.filter(
+      (it) => (it.configSource ?? 1) === 1 && (it.groupId || own).startsWith(own),
+    )
+    const views = await Promise.all(relevant.map((item) => viewOf(item, own)))
+    return views.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)))
+  }
+  if (answer.errorCode) return { errorCode: answer.errorCode }
+  const view = {}
+  const time = (ms) => (ms >= startedMs ? "the server's" : ms)
+  for (const [key, value] of Object.entries(answer)) {
+    if (key === 'records') {
+      const batches = await Promise.all(splitBatches(value ?? Buffer.alloc(0)).map(decodeBatch))
+      view.records = batches
+        .flat()
+        .map((it) => `${it.offset} ${time(it.timestampMs)} ${it.body?.slice(0, 9)}`)
+    } else if (key === 'timestamp' || key === 'logAppendTimeMs') view[key] = time(value)
+    else if (Array.isArray(value) && key !== 'apiKeys') view[key] = await viewOf(value, own)
+    else if (compared.has(key)) view[key] = Buffer.isBuffer(value) ? value.toString('hex') : value
+  }
+  return view
+}
+
+function learn(side, api, request, answer) {
+  if (api === 'JoinGroup' && [0, 79].includes(answer.errorCode))
+    side.members.set(request.groupId, answer)
+  const left = api === 'LeaveGroup' && answer.errorCode === 0 && !answer.members[0]?.errorCode
+  if (left || (api === 'DeleteGroups' && answer.results[0].errorCode === 0)) {
+    side.members.delete(request.groupId ?? request.groupsNames[0])
+  }
+}
+
+test.each(seeds)('seed %i', async (seed) => {
+  const { own, next } = requestsOf(seed)
+  const sides = addresses.map((address) => ({ address, members: new Map(), topicIds: new Map() }))
+  const differences = []
+  for (let step = 0; step < steps; step++) {
+    const { api, version, bodyFor } = next(versionsOf)
+    sent.add(apis.get(api).key)
+    const request = bodyFor(sides[0])
+    const [kafka, pico] = await Promise.all(
+      sides.map(async (side) => {
+        side.client ??= await RawClient.connect(side.address)
+        const answer = await side.client.send(api, bodyFor(side), version)
+        if (answer === 'closed') side.client = undefined
+        else learn(side, api, request, answer)
+        if (
+          answer !== 'closed' &&
+          asynchronous.test(api) &&
+          /"errorCode":0/.test(JSON.stringify(answer))
+        ) {
+          await sleep(250)
+          const name = request.topics?.[0].name
+          if (name)
+            side.topicIds.set(
+              name,
+              (await side.client.describe(name)).topicId.replace(/^0+$/, 'ab'.repeat(16)),
+            )
+        }
+        return viewOf(answer, own)
+      }),
+    )
+    if (isDeepStrictEqual(kafka, pico) || isKnown({ api, version, request, kafka, pico })) continue
+    const show = (value) =>
+      JSON.stringify(value, (key, it) => (key === 'records' && it.type ? '…' : it)).slice(0, 700)
+    differences.push(
+      `step ${step}, ${api} ${version}: ${show(request)}\n  Kafka: ${show(kafka)}\n  PicoMQ: ${show(pico)}`,
+    )
+  }
+  for (const { client } of sides) client?.close()
+  if (differences.length > 0) expect.fail(differences.join('\n'))
+})
+
+test('every API that the node advertises was sent', () => {
+  expect(ranges[1].map(({ apiKey }) => apiKey).filter((key) => !sent.has(key))).toEqual([])
+})

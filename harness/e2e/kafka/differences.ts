@@ -1,0 +1,1 @@
+export const isKnown = ({ api }) => api === 'ConsumerGroupHeartbeat'

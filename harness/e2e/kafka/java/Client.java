@@ -1,0 +1,87 @@
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.util.*;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.*;
+import org.apache.kafka.clients.consumer.*;
+import org.apache.kafka.clients.producer.*;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.*;
+
+/** Client ACTION ADDRESS TOPIC GROUP. Records go in and out as lines of key, tab and value. */
+public class Client {
+  public static void main(String[] args) throws Exception {
+    var settings = new HashMap<String, Object>(Map.of("bootstrap.servers", args[1]));
+    switch (args[0]) {
+      case "produce" -> produce(settings, args[2]);
+      case "consume" -> consume(settings, args[2], args[3]);
+      default -> admin(settings, args[2], args[3]);
+    }
+  }
+
+  static void produce(Map<String, Object> settings, String topic) throws Exception {
+    var lines = new BufferedReader(new InputStreamReader(System.in)).lines();
+    try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+      var sent =
+          lines
+              .map(line -> line.split("\t"))
+              .map(parts -> producer.send(new ProducerRecord<>(topic, parts[0], parts[1])))
+              .toList();
+      for (var each : sent) each.get();
+    }
+  }
+
+  static void consume(Map<String, Object> settings, String topic, String group) {
+    settings.putAll(Map.of("group.id", group, "auto.offset.reset", "earliest"));
+    var stopping = new AtomicBoolean();
+    var main = Thread.currentThread();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+      stopping.set(true);
+      try {
+        main.join();
+      } catch (InterruptedException ignored) {
+        // The process is ending anyway.
+      }
+    }));
+    try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+      consumer.subscribe(List.of(topic));
+      while (!stopping.get()) {
+        for (var record : consumer.poll(Duration.ofMillis(200))) {
+          System.out.println(record.key() + "\t" + record.value());
+        }
+      }
+    } catch (RuntimeException error) {
+      error.printStackTrace();
+      Runtime.getRuntime().halt(1);
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  static void admin(Map<String, Object> settings, String topic, String group) throws Exception {
+    try (var admin = Admin.create(settings)) {
+      var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+      var wanted = new NewTopic(topic, 2, (short) 3).configs(Map.of("retention.ms", "60000"));
+      admin.createTopics(List.of(wanted)).all().get();
+      admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(3))).all().get();
+      var before = retention(admin, resource);
+      var change = new AlterConfigOp(new ConfigEntry("retention.ms", "90000"), AlterConfigOp.OpType.SET);
+      admin.incrementalAlterConfigs(Map.of(resource, List.of(change))).all().get();
+      var after = retention(admin, resource);
+      var partitions = admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions();
+      var listed = admin.listTopics().names().get().contains(topic);
+      admin.deleteTopics(List.of(topic)).all().get();
+
+      var commits = admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get();
+      var committed = commits.values().stream().mapToLong(OffsetAndMetadata::offset).sum();
+      admin.deleteConsumerGroups(List.of(group)).all().get();
+      System.out.printf(
+          "{\"partitions\": %d, \"retentions\": [\"%s\", \"%s\"], \"listed\": %b, \"committed\": %d}%n",
+          partitions.size(), before, after, listed, committed);
+    }
+  }
+
+  static String retention(Admin admin, ConfigResource topic) throws Exception {
+    return admin.describeConfigs(List.of(topic)).all().get().get(topic).get("retention.ms").value();
+  }
+}
