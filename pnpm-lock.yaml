@@ -350,9 +350,6 @@ importers:
       import-meta-resolve:
         specifier: ^4.2.0
         version: 4.2.0
-      murmurhash:
-        specifier: ^2.0.1
-        version: 2.0.1
       p-limit:
         specifier: ^6.2.0
         version: 6.2.0
@@ -375,6 +372,9 @@ importers:
       ms:
         specifier: ^2.1.3
         version: 2.1.3
+      murmurhash:
+        specifier: ^2.0.1
+        version: 2.0.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -412,6 +412,15 @@ importers:
       google-auth-library:
         specifier: ^10.9.1
         version: 10.9.1(supports-color@8.1.1)
+
+  connectors/shared/postgres:
+    dependencies:
+      '@picomq/connector-sdk':
+        specifier: workspace:*
+        version: link:../../sdk
+      '@picomq/postgres':
+        specifier: workspace:*
+        version: link:../../../packages/postgres
 
   connectors/sinks/clickhouse:
     dependencies:
@@ -568,12 +577,12 @@ importers:
 
   connectors/sinks/postgres:
     dependencies:
+      '@picomq/connector-postgres':
+        specifier: workspace:*
+        version: link:../../shared/postgres
       '@picomq/connector-sdk':
         specifier: workspace:*
         version: link:../../sdk
-      pg:
-        specifier: ^8.23.1
-        version: 8.23.1
     devDependencies:
       '@picomq/harness-connector-contract':
         specifier: workspace:*
@@ -581,9 +590,9 @@ importers:
       '@picomq/harness-services':
         specifier: workspace:*
         version: link:../../../harness/services
-      '@types/pg':
-        specifier: ^8.15.0
-        version: 8.23.1
+      postgres:
+        specifier: ^4.3.0
+        version: 4.3.0
 
   connectors/sinks/quickwit:
     dependencies:
@@ -609,12 +618,12 @@ importers:
       '@picomq/connector-columns':
         specifier: workspace:*
         version: link:../../shared/columns
+      '@picomq/connector-postgres':
+        specifier: workspace:*
+        version: link:../../shared/postgres
       '@picomq/connector-sdk':
         specifier: workspace:*
         version: link:../../sdk
-      '@picomq/postgres':
-        specifier: workspace:*
-        version: link:../../../packages/postgres
     devDependencies:
       '@picomq/harness-connector-contract':
         specifier: workspace:*
@@ -622,6 +631,9 @@ importers:
       '@picomq/harness-services':
         specifier: workspace:*
         version: link:../../../harness/services
+      '@picomq/postgres':
+        specifier: workspace:*
+        version: link:../../../packages/postgres
 
   connectors/sinks/s3:
     dependencies:
@@ -705,12 +717,12 @@ importers:
 
   connectors/sources/postgres:
     dependencies:
+      '@picomq/connector-postgres':
+        specifier: workspace:*
+        version: link:../../shared/postgres
       '@picomq/connector-sdk':
         specifier: workspace:*
         version: link:../../sdk
-      pg:
-        specifier: ^8.23.1
-        version: 8.23.1
     devDependencies:
       '@picomq/harness-connector-contract':
         specifier: workspace:*
@@ -718,9 +730,9 @@ importers:
       '@picomq/harness-services':
         specifier: workspace:*
         version: link:../../../harness/services
-      '@types/pg':
-        specifier: ^8.15.0
-        version: 8.23.1
+      postgres:
+        specifier: ^4.3.0
+        version: 4.3.0
 
   connectors/sources/random:
     dependencies:
@@ -767,9 +779,6 @@ importers:
       '@picomq/s3stream':
         specifier: workspace:*
         version: link:../../s3stream
-      pg:
-        specifier: ^8.23.1
-        version: 8.23.1
       postgres:
         specifier: ^4.3.0
         version: 4.3.0
@@ -1137,7 +1146,7 @@ importers:
         version: 12.11.1
       drizzle-orm:
         specifier: ^0.45.0
-        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/better-sqlite3@9.6.0)(@types/pg@8.23.1)(better-sqlite3@12.11.1)(pg@8.23.1)(postgres@4.3.0)
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/better-sqlite3@9.6.0)(@types/pg@8.23.1)(better-sqlite3@12.11.1)(postgres@4.3.0)
     devDependencies:
       '@picomq/harness-services':
         specifier: workspace:*
@@ -3431,20 +3440,9 @@ packages:
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
 
-  pg-cloudflare@1.4.1:
-    resolution: {integrity: sha512-6PQbsFWZcp9EmJEwy5cGQ2La+AMWpP46lgbb8X+U/XsHIUweYDNCpeuKck5RxL2MdVFi7krbbEi5nX4Zh7JhrQ==}
-
-  pg-connection-string@2.14.1:
-    resolution: {integrity: sha512-qR3kGNPBLpCNtz0evbKA0Y/MRFXwSSdT+pTJvYp/bXTcReZbvX1kzF0IyTc1QnxqF7AZbOeBhNL8R5mYQZV/MA==}
-
   pg-int8@1.0.1:
     resolution: {integrity: sha512-WCtabS6t3c8SkpDBUlb1kjOs7l66xsGdKpIPZsg4wR+B3+u9UAum2odSsF9tnvxg80h4ZxLWMy4pRjOsFIqQpw==}
     engines: {node: '>=4.0.0'}
-
-  pg-pool@3.14.0:
-    resolution: {integrity: sha512-gKtPkFdQPU3DksooVLi9LsjZxrsBUZIpa+7aVx+LV5pNh0KzP4Zleud2po+ConrxbuXGBJ6Hfer6hdgpIBpBaw==}
-    peerDependencies:
-      pg: '>=8.0'
 
   pg-protocol@1.16.1:
     resolution: {integrity: sha512-p9VOFMiHB/ZbJATetbg+99PxssTVSQRnyuPSQ67mN1+1KBOjZaZ83ZQzltnxPhJwSsC3nwVjJ10DVJlerbFzLg==}
@@ -3452,18 +3450,6 @@ packages:
   pg-types@2.2.0:
     resolution: {integrity: sha512-qTAAlrEsl8s4OiEQY69wDvcMIdQN6wdz5ojQiOy6YRMuynxenON0O5oCpJI6lshc6scgAY8qvJ2On/p+CXY0GA==}
     engines: {node: '>=4'}
-
-  pg@8.23.1:
-    resolution: {integrity: sha512-aL96AHANtWjPLDOLqnhx+ngp9+UK7ETEU8VJrDCGvsSSi/mGLcWYsS6Herg7lmaBJe4uwrfqsa7gTEFaSizDoQ==}
-    engines: {node: '>= 16.0.0'}
-    peerDependencies:
-      pg-native: '>=3.0.1'
-    peerDependenciesMeta:
-      pg-native:
-        optional: true
-
-  pgpass@1.0.5:
-    resolution: {integrity: sha512-FdW9r/jQZhSeohs1Z3sI1yxFQNFvMcnmfuj4WBMUTxOrAyLMaTcE1aAMBiTlbMNaXvBCQuVi0R7hd8udDSP7ug==}
 
   picocolors@1.1.1:
     resolution: {integrity: sha512-xceH2snhtb5M9liqDsmEw56le376mTZkEX/jEb/RxNFyegNul7eNslCXP9FDj/Lcu0X8KEyMceP2ntpaHrDEVA==}
@@ -5188,13 +5174,12 @@ snapshots:
       esbuild: 0.25.12
       tsx: 4.23.16
 
-  drizzle-orm@0.45.4(@opentelemetry/api@1.10.0)(@types/better-sqlite3@9.6.0)(@types/pg@8.23.1)(better-sqlite3@12.11.1)(pg@8.23.1)(postgres@4.3.0):
+  drizzle-orm@0.45.4(@opentelemetry/api@1.10.0)(@types/better-sqlite3@9.6.0)(@types/pg@8.23.1)(better-sqlite3@12.11.1)(postgres@4.3.0):
     optionalDependencies:
       '@opentelemetry/api': 1.10.0
       '@types/better-sqlite3': 9.6.0
       '@types/pg': 8.23.1
       better-sqlite3: 12.11.1
-      pg: 8.23.1
       postgres: 4.3.0
 
   ecdsa-sig-formatter@1.0.11:
@@ -5669,16 +5654,7 @@ snapshots:
 
   pathe@2.0.3: {}
 
-  pg-cloudflare@1.4.1:
-    optional: true
-
-  pg-connection-string@2.14.1: {}
-
   pg-int8@1.0.1: {}
-
-  pg-pool@3.14.0(pg@8.23.1):
-    dependencies:
-      pg: 8.23.1
 
   pg-protocol@1.16.1: {}
 
@@ -5689,20 +5665,6 @@ snapshots:
       postgres-bytea: 1.0.1
       postgres-date: 1.0.7
       postgres-interval: 1.2.0
-
-  pg@8.23.1:
-    dependencies:
-      pg-connection-string: 2.14.1
-      pg-pool: 3.14.0(pg@8.23.1)
-      pg-protocol: 1.16.1
-      pg-types: 2.2.0
-      pgpass: 1.0.5
-    optionalDependencies:
-      pg-cloudflare: 1.4.1
-
-  pgpass@1.0.5:
-    dependencies:
-      split2: 4.2.0
 
   picocolors@1.1.1: {}
 

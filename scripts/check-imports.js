@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 
 const belowRuntime = 'http kafka server sql pg-wal metadata auth schema protocol s3stream'
 const connectorImports =
-  'client protocol postgres connector-sdk connector-columns connector-lake connector-influxdb'
+  'client protocol postgres connector-sdk connector-columns connector-lake connector-influxdb connector-postgres'
 
 /** What each folder may import, beside `common`, which only the engine may not. */
 const layers = {

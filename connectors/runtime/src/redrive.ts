@@ -71,7 +71,7 @@ async function redriveOne({ pico, secrets, logs, store }: Services, plan: Plan):
       plugin.type === 'sink'
         ? await run.persist(async () => plugin.open(settings, context))
         : undefined
-    const resend = sink ? sinkResender(run, sink) : sourceResender(run)
+    const resend = sink ? sinkResender(run, sink) : sourceResender(run, state)
     await resendAll(run, topic, resend, tally).finally(() => sink?.close())
   } catch (error) {
     failure = `; then it failed: ${secrets.redact(messageOf(error))}`

@@ -73,6 +73,8 @@ export interface Sink {
    */
   write(batch: SinkBatch): Promise<readonly Rejection[]>
   close(): Promise<void> | void
+  /** It must get every record, so one that cannot be decoded stops it. */
+  readonly exact?: boolean
   /** Asks that a batch which is replayed after a crash has the same records and id. */
   readonly stableBatches?: boolean
   /** Replaces the `batch_length` and `poll_interval` of the definition. */
@@ -87,6 +89,8 @@ export interface SourceRecord {
   /** Milliseconds since 1970. A topic stamps its records itself, so this is not stored. */
   readonly timestamp?: number
   readonly payload: Payload
+  /** From a source that is `ordered`: it concerns every key, so each partition in use gets it. */
+  readonly everyPartition?: boolean
   /** Sends the record to the dead-letter topic, for this reason. */
   readonly rejected?: string
 }
@@ -106,6 +110,11 @@ export interface Source {
   close(): Promise<void> | void
   /** `ack` deletes the records at their origin, so a dead letter may be the only copy of one. */
   readonly erases?: boolean
+  /**
+   * Its keys are made of its payloads, to keep each row's changes in order. They keep their
+   * partitions when a topic grows, and are left off if a transform redacts.
+   */
+  readonly ordered?: boolean
 }
 
 /** The prose of a connector's entry in the reference, in Markdown. */

@@ -50,6 +50,18 @@ export function pollingSource<State extends Json>(
   }
 }
 
+/** Gives a runner that skips its task when need be, so that it takes a hundredth of the time at most. */
+export function sparingly(): <Result>(task: () => Promise<Result>) => Promise<Result | undefined> {
+  let dueAtMs = 0
+  return async (task) => {
+    const startMs = performance.now()
+    if (startMs < dueAtMs) return undefined
+    const result = await task()
+    dueAtMs = startMs + 100 * (performance.now() - startMs)
+    return result
+  }
+}
+
 /**
  * A place among rows that are ordered by a value which several may share. Read from `at`
  * inclusive and leave out `seen`: no row is then missed or repeated, wherever a page ends.

@@ -1,5 +1,5 @@
 import type { Page, StreamRecord } from '@picomq/client'
-import { FatalError, pause } from '@picomq/connector-sdk'
+import { FatalError, pause, TransientError } from '@picomq/connector-sdk'
 import type { Run } from '../running/run.js'
 import type { Range } from '../state/connector-state.js'
 import { isKind } from '../topics/client.js'
@@ -156,6 +156,10 @@ export class PartitionPump implements Holder {
         if (this.waitingBytes > 0) this.hurry()
         await pause(missingPauseMs, signal)
         return nothingUpTo(position)
+      }
+      // The node has been restored. Its group will say so, and this pump is then replaced.
+      if (isKind(error, 'bad_request') && Number(error.next) < Number(position)) {
+        throw new TransientError(error.message, { cause: error })
       }
       if (!isKind(error, 'trimmed') || error.start === undefined) throw error
       this.#lose(`offsets ${position} to ${Number(error.start) - 1} were trimmed unread`)

@@ -64,6 +64,12 @@ export class Writer {
       partition: place.partition,
       ...(await run.persist(decode, signal)),
     }
+    const [undecoded] = reasons
+    if (this.#sink.exact && undecoded) {
+      throw new FatalError(
+        `cannot skip the record at ${batch.topic}:${place.partition}:${undecoded.join(': ')}`,
+      )
+    }
     if (batch.records.length > 0) {
       const attempt = () =>
         run.meter.time('write', () => (signal.aborted ? [] : this.#sink.write(batch)))

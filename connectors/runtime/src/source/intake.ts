@@ -5,12 +5,13 @@ import {
   payloadBytes,
   RejectedError,
   type Schema,
+  type Source,
   type SourceRecord,
 } from '@picomq/connector-sdk'
 import type { SourceBlock } from '../config/definition-schema.js'
 import type { BodyCodec } from '../formats/body.js'
 import type { Run } from '../running/run.js'
-import type { Outgoing } from '../topics/appender.js'
+import type { AppenderOptions, Outgoing } from '../topics/appender.js'
 import { type DeadLetter, DeadLetters } from '../topics/dead-letters.js'
 import { Outlet, type Routed } from './outlet.js'
 
@@ -33,8 +34,8 @@ interface Progress {
   refusedBy?: number[]
 }
 
-function withoutBody({ key = null, headers = [] }: SourceRecord): Outgoing {
-  return { key: typeof key === 'string' ? Buffer.from(key) : key, headers, body: null }
+export interface IntakeOptions extends Pick<Source, 'erases' | 'ordered'> {
+  readonly spreadOf?: AppenderOptions['spreadOf']
 }
 
 function reasonOf(error: unknown): string {
@@ -53,15 +54,23 @@ export class Intake {
   readonly #outlets: readonly Outlet[]
   readonly #deadLetters: DeadLetters
   readonly #erases: boolean
+  /** The keys could hold what the transforms remove. */
+  readonly #dropsKeys: boolean
 
-  /** `erases` says that the origin deletes each record once it is stored. */
-  constructor(run: Run, { erases = false } = {}) {
-    const { definition, codecs } = run.plan
+  constructor(run: Run, { erases = false, ordered = false, spreadOf }: IntakeOptions) {
+    const { definition, codecs, transforms } = run.plan
+    this.#dropsKeys = ordered && transforms.redaction !== undefined
     this.#run = run
     this.#erases = erases
     this.#deadLetters = new DeadLetters(run)
     this.#outlets = (definition.topics as SourceBlock[]).map(
-      (block, index) => new Outlet(run, block, codecs[index] as BodyCodec),
+      (block, index) =>
+        new Outlet(
+          run,
+          block,
+          codecs[index] as BodyCodec,
+          this.#dropsKeys ? async () => 1 : spreadOf,
+        ),
     )
   }
 
@@ -110,7 +119,10 @@ export class Intake {
       for (const [block, outlet] of this.#outlets.entries()) {
         if (blocks && !blocks.includes(block)) continue
         try {
-          routed[block]?.push({ offset, value: outlet.route(withoutBody(record), payload, schema) })
+          routed[block]?.push({
+            offset,
+            value: outlet.route(this.#withoutBody(record), payload, schema),
+          })
         } catch (error) {
           refuse(progress, block, reasonOf(error))
         }
@@ -120,6 +132,11 @@ export class Intake {
       const reason = reasonOf(error)
       progress.reason = progress.shown ? reason : reason.replace(/(not valid JSON).*/s, '$1')
     }
+  }
+
+  #withoutBody({ key: given = null, headers = [], everyPartition }: SourceRecord): Outgoing {
+    const key = typeof given === 'string' ? Buffer.from(given) : given
+    return { key: this.#dropsKeys ? null : key, headers, body: null, everyPartition }
   }
 
   #requireShown(all: readonly Progress[]): void {
@@ -145,6 +162,6 @@ export class Intake {
     if (shown && shown.schema !== 'json') notes.pico_schema = shown.schema
     if (refusedBy && this.#outlets.length > 1) notes.pico_blocks = refusedBy.join()
     const body = shown && shown.payload !== null ? payloadBytes(shown.payload, shown.schema) : null
-    return { reason, notes, record: { ...withoutBody(record), body } }
+    return { reason, notes, record: { ...this.#withoutBody(record), body, everyPartition: false } }
   }
 }

@@ -17,12 +17,18 @@ export class Outlet {
   readonly #codec: BodyCodec
   readonly #appender: Appender
 
-  constructor(run: Run, block: SourceBlock, codec: BodyCodec) {
+  constructor(
+    run: Run,
+    block: SourceBlock,
+    codec: BodyCodec,
+    spreadOf: AppenderOptions['spreadOf'],
+  ) {
     this.#run = run
     this.#block = block
     this.#codec = codec
     this.#appender = new Appender(run, {
       recordsMax: block.batch_length,
+      spreadOf,
       create: creationOf(block, codec),
     })
   }

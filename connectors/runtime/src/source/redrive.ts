@@ -1,5 +1,6 @@
 import { type Payload, payloadJson, RejectedError, type Schema, utf8 } from '@picomq/connector-sdk'
 import type { Run } from '../running/run.js'
+import type { ConnectorState } from '../state/connector-state.js'
 import type { Resend } from '../topics/dead-letters.js'
 import { type Arrival, Intake } from './intake.js'
 
@@ -16,8 +17,10 @@ function contentOf(body: Uint8Array | null, schema = 'json'): { payload: Payload
 }
 
 /** Routes a source's dead letters again, each to the blocks that did not take it. */
-export function sourceResender(run: Run): Resend {
-  const intake = new Intake(run)
+export function sourceResender(run: Run, state: ConnectorState): Resend {
+  const intake = new Intake(run, {
+    spreadOf: async ({ id, partitions }) => state.spreads.get(id) ?? partitions,
+  })
   return (letters) =>
     intake.store(
       letters.map(({ record: { key, headers, body, tombstone }, notes }): Arrival => {

@@ -1,4 +1,5 @@
 import {
+  bucketOf,
   isJsonNumber,
   isJsonObject,
   type Payload,
@@ -9,7 +10,7 @@ import {
   z,
 } from '@picomq/connector-sdk'
 import { nameFault } from '@picomq/protocol'
-import { bucketOf, topicSchema } from '../topics/names.js'
+import { topicSchema } from '../topics/names.js'
 
 const needs = {
   static: 'name',

@@ -4,6 +4,7 @@ import type { Run } from '../running/run.js'
 import type { ConnectorState } from '../state/connector-state.js'
 import type { Hold } from './hold.js'
 import { Intake } from './intake.js'
+import { fixedSpread } from './spread.js'
 
 /** Polls, appends, saves and acknowledges, one batch at a time, until the run stops. */
 export async function runSource(
@@ -13,7 +14,12 @@ export async function runSource(
   hold: Hold,
 ): Promise<void> {
   const { meter, stopping } = run
-  const intake = new Intake(run, source)
+  const { erases, ordered } = source
+  const intake = new Intake(run, {
+    erases,
+    ordered,
+    spreadOf: ordered ? (topic) => fixedSpread(run, state, topic) : undefined,
+  })
 
   async function poll(): Promise<SourceBatch> {
     try {

@@ -15,7 +15,7 @@ test.each([1, 2])('state of format %i opens whole, and is saved as format 2', as
   )
   expect([state.topics.get('/orders'), state.batches.get('5f0c-0')]).toEqual(['5f0c', [10, 19]])
   await state.save()
-  expect(saved.map(parseJson)).toEqual([{ starts: {}, ...parseJson(text), format: 2 }])
+  expect(saved.map(parseJson)).toEqual([{ starts: {}, spreads: {}, ...parseJson(text), format: 2 }])
 })
 
 test('changes made during a write share the next one, also when it fails', async () => {

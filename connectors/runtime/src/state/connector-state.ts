@@ -4,8 +4,9 @@
 //     "topics": { "<topic>": "<its id>" },
 //     "batches": { "<topic id>-<partition>": [<first offset>, <last offset>] },
 //     "starts": { "<topic id>-<partition>": <offset> },
+//     "spreads": { "<topic id>": <partitions> },
 //     "legacy": { "untilMs": <time>, "ends": { "<topic id>-<partition>": <offset> } } }
-// Format 1 has neither "starts" nor "legacy".
+// Format 1 has only the first four.
 import {
   FatalError,
   type Json,
@@ -28,6 +29,7 @@ const stored = z.object({
   topics: z.record(z.string(), z.string()),
   batches: z.record(z.string(), z.tuple([z.int(), z.int()])),
   starts: offsets.default({}),
+  spreads: offsets.default({}),
   legacy: z.object({ untilMs: z.int(), ends: offsets }).optional(),
 })
 
@@ -62,6 +64,8 @@ export class ConnectorState {
   readonly batches: Map<string, Range>
   /** Where a sink starts in each partition that it has not yet committed in. */
   readonly starts: Map<string, number>
+  /** How many partitions an ordered source uses of each topic, where that is more than one. */
+  readonly spreads: Map<string, number>
   /** The records that a sink may have written under the ids of format 1. */
   legacy: Stored['legacy']
   readonly #write: (text: string) => Promise<void>
@@ -74,6 +78,7 @@ export class ConnectorState {
     this.topics = new Map(Object.entries(from.topics))
     this.batches = new Map(Object.entries(from.batches))
     this.starts = new Map(Object.entries(from.starts))
+    this.spreads = new Map(Object.entries(from.spreads))
     this.legacy = from.legacy
     this.#write = write
   }
@@ -81,7 +86,9 @@ export class ConnectorState {
   static async load(store: StateStore, name: string): Promise<ConnectorState> {
     const text = await store.load(name)
     const from: Stored =
-      text === undefined ? { format, topics: {}, batches: {}, starts: {} } : decode(name, text)
+      text === undefined
+        ? { format, topics: {}, batches: {}, starts: {}, spreads: {} }
+        : decode(name, text)
     return new ConnectorState(from, (changed) => store.save(name, changed))
   }
 
@@ -91,11 +98,16 @@ export class ConnectorState {
       .catch(() => {})
       .then(() => {
         this.#queued = undefined
-        const [topics, batches, starts] = [this.topics, this.batches, this.starts].map((map) =>
-          Object.fromEntries<Json>(map),
-        )
+        const [topics, batches, starts, spreads] = [
+          this.topics,
+          this.batches,
+          this.starts,
+          this.spreads,
+        ].map((map) => Object.fromEntries<Json>(map))
         const { source, legacy } = this
-        return this.#write(stringifyJson({ format, source, topics, batches, starts, legacy }))
+        return this.#write(
+          stringifyJson({ format, source, topics, batches, starts, spreads, legacy }),
+        )
       })
     this.#latest = this.#queued
     return this.#queued

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto'
+import type { StreamInfo } from '@picomq/client'
 import {
+  bucketOf,
   chunks,
   type Encoded,
   FatalError,
@@ -10,16 +12,19 @@ import {
 } from '@picomq/connector-sdk'
 import type { Run } from '../running/run.js'
 import { findTopic, isKind } from './client.js'
-import { bucketOf, shownName } from './names.js'
+import { shownName } from './names.js'
 
 export interface Outgoing {
   readonly key: Uint8Array | null
   readonly headers: readonly Header[]
   readonly body: Uint8Array | null
+  readonly everyPartition?: boolean
 }
 
 export interface AppenderOptions {
   readonly recordsMax: number
+  /** How many of a topic's partitions to use, if not all. */
+  readonly spreadOf?: (topic: StreamInfo) => Promise<number>
   /** How to create a missing topic. Without it, one is fatal. */
   readonly create?: { readonly contentType: string; readonly partitions: number }
 }
@@ -63,9 +68,19 @@ export class Appender {
   async append(topic: string, items: readonly Encoded<Outgoing>[]): Promise<Rejection[]> {
     const target = await this.#run.persist(() => this.#run.inTurn(() => this.prepare(topic)))
     const partitions = new Map<number, Encoded<Outgoing>[]>()
-    for (const item of items) {
-      const partition = item.value.key ? bucketOf(item.value.key, target.partitions) : 0
+    const add = (partition: number, item: Encoded<Outgoing>): void => {
       if (!partitions.get(partition)?.push(item)) partitions.set(partition, [item])
+    }
+    for (const item of items) {
+      const { key, headers, everyPartition } = item.value
+      if (!everyPartition) {
+        add(key && target.partitions > 1 ? bucketOf(key, target.partitions) : 0, item)
+        continue
+      }
+      const spread = { name: 'pico_partitions', value: Buffer.from(`${target.partitions}`) }
+      const value = { ...item.value, headers: [...headers, spread] }
+      for (let partition = 0; partition < target.partitions; partition++)
+        add(partition, { ...item, value })
     }
     const limits = { count: this.#options.recordsMax, bytes: requestBytesMax, sizeOf: bytesIn }
     const rejected = await Promise.all(
@@ -87,14 +102,15 @@ export class Appender {
     const known = this.#targets.get(topic)
     if (known && !fresh && performance.now() - known.checkedAt < recheckMs) return known
     const { pico, aborted: signal } = this.#run
-    const { create } = this.#options
+    const { create, spreadOf } = this.#options
     const info =
       (await findTopic(pico, topic, signal)) ??
       (create && (await pico.stream(topic).create({ ...create, signal })))
     if (!info) throw missingTopic(topic)
     if (this.#targets.size >= targetsMax) this.#targets.clear()
     const stamps = known?.stamps ?? new Map()
-    const target = { partitions: info.partitions, checkedAt: performance.now(), stamps }
+    const partitions = (await spreadOf?.(info)) ?? info.partitions
+    const target = { partitions, checkedAt: performance.now(), stamps }
     this.#targets.set(topic, target)
     return target
   }

@@ -1,6 +1,5 @@
 import { z } from '@picomq/connector-sdk'
 import { kafkaNameOf, nameFault, topicNameOf } from '@picomq/protocol'
-import murmurhash from 'murmurhash'
 
 /** Takes `orders.eu` or `/orders/eu`, and gives the second. */
 export const topicSchema = z
@@ -17,11 +16,6 @@ export const topicSchema = z
 /** The name that sinks and people see. */
 export function shownName(name: string): string {
   return kafkaNameOf(name) ?? name
-}
-
-/** The bucket that Kafka's own partitioner picks for a key. */
-export function bucketOf(key: Uint8Array, buckets: number): number {
-  return (murmurhash.v2(key, 0x9747b28c) & 0x7fffffff) % buckets
 }
 
 export const regexSchema = z.string().refine((source) => {

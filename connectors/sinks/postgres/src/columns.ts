@@ -1,4 +1,6 @@
 import {
+  base64,
+  headersOf,
   payloadBytes,
   payloadJson,
   payloadText,
@@ -6,16 +8,20 @@ import {
   type SinkBatch,
   type SinkRecord,
   stringifyJson,
+  textOrBase64,
 } from '@picomq/connector-sdk'
 import type { Settings } from './settings.js'
 
 export interface Column {
   readonly name: string
   readonly type: string
+  /** A table may lack it. */
+  readonly optional?: boolean
   cellOf(record: SinkRecord, batch: SinkBatch): unknown
 }
 
-export const placeColumns = 'pico_topic, pico_partition, pico_offset'
+/** With the time, the records of a node that was restored from a backup differ from the old ones. */
+export const identity = 'pico_topic, pico_partition, pico_offset, pico_timestamp, pico_topic_id'
 
 function textOf({ payload }: SinkRecord, { schema }: SinkBatch): string {
   const text = payloadText(payload, schema)
@@ -23,9 +29,19 @@ function textOf({ payload }: SinkRecord, { schema }: SinkBatch): string {
   return text
 }
 
-function timeOf({ timestamp }: SinkRecord): string | null {
+function timeOf({ timestamp }: SinkRecord): string {
   // A Kafka producer may give any 64-bit time, and `toJSON` is null for one that is no date.
-  return new Date(timestamp).toJSON()
+  const time: string | null = new Date(timestamp).toJSON()
+  if (time === null) throw new RejectedError(`its timestamp, ${timestamp}, is no time`)
+  return time.replace(/^\+0*/, '')
+}
+
+function headersCell(record: SinkRecord): string | null {
+  // Postgres text cannot hold a NUL character.
+  const headers = headersOf(record, (value) =>
+    value.includes(0) ? base64(value) : textOrBase64(value),
+  )
+  return headers ? stringifyJson(headers) : null
 }
 
 const metadata: Column[] = [
@@ -33,6 +49,8 @@ const metadata: Column[] = [
   { name: 'pico_partition', type: 'integer', cellOf: (_, batch) => batch.partition },
   { name: 'pico_offset', type: 'bigint', cellOf: (record) => record.offset },
   { name: 'pico_timestamp', type: 'timestamptz', cellOf: timeOf },
+  { name: 'pico_topic_id', type: 'text', optional: true, cellOf: (_, batch) => batch.topicId },
+  { name: 'pico_headers', type: 'jsonb', optional: true, cellOf: headersCell },
 ]
 
 const key: Column = { name: 'pico_key', type: 'bytea', cellOf: (record) => record.key }
@@ -60,19 +78,12 @@ export function columnsOf(settings: Settings): Column[] {
   ]
 }
 
-export function createStatement(table: string, settings: Settings): string {
-  const parts = [
+/** The columns and constraints of a new table. */
+export function tableParts(settings: Settings): string[] {
+  return [
     'id bigserial PRIMARY KEY',
     ...columnsOf(settings).map(({ name, type }) => `${name} ${type}`),
     'created_at timestamptz DEFAULT now()',
-    ...(settings.include_metadata ? [`UNIQUE (${placeColumns})`] : []),
+    ...(settings.include_metadata ? [`UNIQUE (${identity})`] : []),
   ]
-  return `CREATE TABLE IF NOT EXISTS ${table} (${parts.join(', ')})`
-}
-
-/** Binds an array per column, so that no batch comes near the limit of 65535 parameters. */
-export function insertStatement(table: string, columns: readonly Column[]): string {
-  const names = columns.map(({ name }) => name)
-  const arrays = columns.map(({ type }, index) => `$${index + 1}::${type}[]`)
-  return `INSERT INTO ${table} (${names.join(', ')}) SELECT * FROM unnest(${arrays.join(', ')})`
 }

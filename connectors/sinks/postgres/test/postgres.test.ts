@@ -1,4 +1,4 @@
-import { FatalError, parseJson } from '@picomq/connector-sdk'
+import { FatalError, parseJson, shapeHeader } from '@picomq/connector-sdk'
 import {
   batchOf,
   firstTimestamp,
@@ -6,25 +6,25 @@ import {
   rows,
   sinkContract,
 } from '@picomq/harness-connector-contract'
-import { missing, type Postgres, startPostgres } from '@picomq/harness-services'
-import pg from 'pg'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { missing, type Postgres, startPgBouncer, startPostgres } from '@picomq/harness-services'
+import postgres from 'postgres'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import definition from '../src/index.js'
 
 describe.skipIf(missing('postgres'))('the Postgres sink', () => {
   let server: Postgres
-  let pool: pg.Pool
+  let pool: postgres.Sql
   let tableCount = 0
   beforeAll(async () => {
-    server = await startPostgres({ settings: { fsync: 'off' } })
-    pool = new pg.Pool({ connectionString: server.url })
+    server = await startPostgres({ settings: { synchronous_commit: 'off' } })
+    pool = postgres(server.url, { onnotice() {} })
   })
   afterAll(async () => {
     await pool.end()
     await server.stop()
   })
 
-  const query = async (text) => (await pool.query(text)).rows
+  const query = async (text) => [...(await pool.unsafe(text))]
   const settingsFor = (target_table, port = server.port) => ({
     connection_string: `postgres://postgres@127.0.0.1:${port}/postgres`,
     target_table,
@@ -39,7 +39,6 @@ describe.skipIf(missing('postgres'))('the Postgres sink', () => {
   sinkContract({
     definition,
     replay: 'once',
-    reusedOffsets: false,
     refused: { text: 'a\u0000b' },
     async target() {
       const table = `contract_${++tableCount}`
@@ -75,14 +74,21 @@ describe.skipIf(missing('postgres'))('the Postgres sink', () => {
   test('stores bytes, tombstones and metadata in a table that a topic names', async () => {
     const sink = await open('t {topic}', { payload_format: 'bytea' })
     const bytes = new Uint8Array([0, 255, 92])
+    const headers = [
+      { name: 'h', value: Buffer.from('é') },
+      { name: 'b', value: bytes },
+    ]
     const place = { topic: '/a"; --', partition: 3, from: 2n ** 53n + 1n }
-    await sink.write(batchOf([bytes, null], { ...place, schema: 'raw', record: { key: bytes } }))
+    await sink.write(
+      batchOf([bytes, null], { ...place, schema: 'raw', record: { key: bytes, headers } }),
+    )
     expect(await query('SELECT * FROM "t /a""; --" ORDER BY id')).toMatchObject([
       {
         pico_topic: place.topic,
         pico_partition: 3,
         pico_offset: '9007199254740993',
         pico_timestamp: new Date(firstTimestamp + 740_993),
+        pico_headers: { h: 'é', b: 'AP9c' },
         pico_key: Buffer.from(bytes),
         payload: Buffer.from(bytes),
       },
@@ -104,11 +110,104 @@ describe.skipIf(missing('postgres'))('the Postgres sink', () => {
     expect(await sink.write(batchOf([1]))).toEqual([])
   })
 
-  test('warns of a server that confirms a commit before it is stored', async () => {
-    const connection_string = `${settingsFor('').connection_string}?options=-csynchronous_commit%3Doff`
-    expect((await open('hasty', { connection_string })).logged).toEqual([
-      expect.stringContaining('synchronous_commit'),
-    ])
+  test.skipIf(missing('pgbouncer')).each(['directly', 'pooled'])(
+    'commits durably where the server would not, %s',
+    async (way) => {
+      const pooler =
+        way === 'pooled' ? await startPgBouncer(server, { mode: 'transaction' }) : undefined
+      onTestFinished(() => pooler?.stop())
+      const sink = await open(way, settingsFor(way, pooler?.port))
+      await query(`ALTER TABLE ${way} ADD mode text DEFAULT current_setting('synchronous_commit')`)
+      await sink.write(batchOf([1]))
+      expect(await query(`SELECT mode FROM ${way}`)).toEqual([{ mode: 'on' }])
+    },
+  )
+
+  test.each([
+    ['sales.orders', 'sales.orders'],
+    ['sales.{topic}', 'sales."orders.eu"'],
+    ['{topic}', 'public."orders.eu"'],
+    ['"a.b"', 'public."a.b"'],
+    ['"Sales ""EU"""."x.y"', '"Sales ""EU"""."x.y"'],
+  ])('%s names the table %s', async (template, table) => {
+    await (await open(template)).write(batchOf([1]))
+    expect(await query(`SELECT payload FROM ${table}`)).toEqual([{ payload: 1 }])
+  })
+
+  test.each([
+    ['old.table', 'id bigserial PRIMARY KEY, UNIQUE (pico_topic, pico_partition, pico_offset)'],
+    ['old_keyed', 'PRIMARY KEY (pico_offset, pico_partition, pico_topic)'],
+  ])('migrates %s of release 0.1.0 once, with no loss and no repeat', async (table, key) => {
+    await query(`CREATE TABLE "${table}" (pico_topic text, pico_partition integer, pico_offset bigint,
+      pico_timestamp timestamptz, pico_key bytea, payload jsonb, ${key});
+      INSERT INTO "${table}" VALUES ('orders.eu', 0, 0, '${new Date(firstTimestamp).toJSON()}', NULL, '0')`)
+    const migrations = (sink) => sink.logged.filter((line) => line.includes('pico_topic_id'))
+    expect(migrations(await open(table, {}, { checkOnly: true }))).toEqual([])
+    expect(migrations(await open(table))).toHaveLength(1)
+    const sink = await open(table)
+    expect(migrations(sink)).toEqual([])
+    const recreated = { topicId: 'f'.repeat(32), record: { timestamp: firstTimestamp + 5 } }
+    for (const batch of [batchOf([0, 1]), batchOf([0, 1]), batchOf([2, 3], recreated)])
+      await sink.write(batch)
+    const stored = await query(`SELECT payload FROM "${table}" ORDER BY payload`)
+    expect(stored.map(({ payload }) => payload)).toEqual([0, 1, 2, 3])
+  })
+
+  describe('as a mirror', () => {
+    const changes = (columns, payloads, from = 0) =>
+      batchOf(
+        payloads.map(([operation_type, data, more]) => ({
+          table_name: 't',
+          operation_type,
+          data,
+          ...more,
+        })),
+        {
+          from,
+          record: { headers: [shapeHeader({ key: ['id'], columns: Object.entries(columns) })] },
+        },
+      )
+    const mirror = (table, more) => open(table, { write_mode: 'mirror', ...more })
+
+    test('applies the last word on each row, and a replay changes nothing', async () => {
+      const columns = { id: 'integer', n: 'integer', big: 'text', odd: 'no such; type' }
+      await query('CREATE TABLE kept (id int PRIMARY KEY, n int, big text NOT NULL)')
+      const sink = await mirror('kept')
+      await sink.write(
+        changes(
+          columns,
+          [1, 2, 3].map((id) => ['INSERT', { id, n: 0, big: 'x' }]),
+        ),
+      )
+      const partial = { unchanged_columns: ['big'] }
+      const batch = changes(columns, [
+        ['UPDATE', { id: 1, n: 1 }, partial],
+        ['DELETE', { id: 2 }],
+        ['UPDATE', { id: 3, n: 1, big: 'y' }],
+        ['UPDATE', { id: 3, n: 2 }, partial],
+      ])
+      for (const _ of [1, 2]) await sink.write(batch)
+      expect(await query('SELECT * FROM kept ORDER BY id')).toEqual([
+        { id: 1, n: 1, big: 'x', odd: null },
+        { id: 3, n: 2, big: 'y', odd: null },
+      ])
+    })
+
+    test('stops at what it cannot follow', async () => {
+      const columns = { id: 'integer', s: 'character varying(2)' }
+      const sink = await mirror('strict')
+      const write = (shape, data, more) => sink.write(changes(shape, [['INSERT', data, more]]))
+      await write(columns, { id: 1, s: 'ok' })
+      await expect(write(columns, { id: 2, s: 'long' })).rejects.toThrow(FatalError)
+      await expect(write({ ...columns, id: 'bigint' }, { id: 2 })).rejects.toThrow('alter its type')
+      await expect(write(columns, { s: 'a' })).rejects.toThrow('no primary key')
+      await expect(write(columns, { id: 2 }, { table_name: 'u' })).rejects.toThrow('would mix')
+      await expect(sink.write(batchOf([{ id: 1 }]))).rejects.toThrow('is not a change')
+      const fixed = await mirror('strict', { auto_create_table: false })
+      await expect(
+        fixed.write(changes({ ...columns, n: 'date' }, [['INSERT', { id: 1 }]])),
+      ).rejects.toThrow('ADD COLUMN')
+    })
   })
 
   test('a missing table, column or user and a long name are fatal, and a check creates nothing', async () => {

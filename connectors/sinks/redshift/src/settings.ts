@@ -1,3 +1,4 @@
+import { connectionString } from '@picomq/connector-postgres'
 import { setting, z } from '@picomq/connector-sdk'
 
 /** `COPY` takes no parameters, so what goes in its strings has neither quotes nor backslashes. */
@@ -5,7 +6,7 @@ const plain = z.string().regex(/^[\w+=,.@:/-]*$/, 'must be of A-Za-z0-9 and _+=,
 
 export const settings = z
   .object({
-    connection_string: setting.postgresUrl().describe('The cluster'),
+    connection_string: connectionString().describe('The cluster'),
     target_table: setting.template().describe('One identifier. A missing table is created'),
     aws_iam_role: plain.min(1).describe('The ARN of the role that `COPY` reads with, or `default`'),
     s3_bucket: plain.min(1).describe("Where files are staged, in the cluster's region"),

@@ -1,3 +1,4 @@
+import { connect, type Database, stateOf } from '@picomq/connector-postgres'
 import {
   FatalError,
   type Log,
@@ -6,7 +7,6 @@ import {
   quoteIdentifier,
   TransientError,
 } from '@picomq/connector-sdk'
-import { parsePostgresUrl, sessionPool } from '@picomq/postgres'
 import type { Column } from './columns.js'
 import type { Settings } from './settings.js'
 
@@ -16,8 +16,7 @@ export const identifierBytesMax = 127
 const undefinedTable = '42P01'
 const varcharType = 1043
 
-function failureOf(error: unknown): Error {
-  const cause = (error as Error).cause ?? error
+function failureOf(cause: unknown): Error {
   // Redshift gives these the SQLSTATE of any internal error.
   return /^1023$|serializable isolation|deadlock|SlowDown|timed out/i.test(messageOf(cause))
     ? new TransientError(`Redshift: ${messageOf(cause)}`, { cause })
@@ -26,38 +25,25 @@ function failureOf(error: unknown): Error {
 
 /** Every `table` here is quoted already. */
 export class Warehouse {
-  readonly #pool: ReturnType<typeof sessionPool>
+  readonly #database: Database
   readonly #columns: readonly Column[]
   readonly #role: string
   /** An empty table whose lock the loads take turns at. Without one they lock their target. */
   #lockTable: string | undefined
 
   constructor(settings: Settings, columns: readonly Column[]) {
-    const options = { foreign: true, applicationName: 'pico-connectors', silenceMs: 600_000 }
-    this.#pool = sessionPool(
-      parsePostgresUrl(settings.connection_string),
-      settings.max_connections,
-      options,
-    )
+    this.#database = connect(settings, { failureOf })
     this.#columns = columns
     this.#role = settings.aws_iam_role === 'default' ? 'default' : `'${settings.aws_iam_role}'`
   }
 
   /** Runs statements on one connection, and gives the last one's columns. A failure rolls back. */
   run(...statements: string[]): Promise<Found> {
-    return this.#pool
-      .use(async (session) => {
-        try {
-          let found: Found = []
-          for (const text of statements)
-            found = (await session.with((sql) => sql.unsafe(text))).columns
-          return found
-        } catch (error) {
-          await session.close()
-          throw error
-        }
-      })
-      .catch((error) => Promise.reject(failureOf(error)))
+    return this.#database.session(async (session) => {
+      let found: Found = []
+      for (const text of statements) found = (await session.with((sql) => sql.unsafe(text))).columns
+      return found
+    })
   }
 
   async makeLockTable(key: string, log: Log): Promise<void> {
@@ -116,7 +102,7 @@ export class Warehouse {
   }
 
   close(): Promise<void> {
-    return this.#pool.close()
+    return this.#database.close()
   }
 
   /** Release 0.1.0 kept numbers as text, and Redshift cannot alter a column to another type. */
@@ -143,7 +129,7 @@ export class Warehouse {
 
   #columnsOf(table: string): Promise<Found | undefined> {
     return this.run(`SELECT * FROM ${table} LIMIT 0`).catch((error) =>
-      error.cause?.code === undefinedTable ? undefined : Promise.reject(error),
+      stateOf(error) === undefinedTable ? undefined : Promise.reject(error),
     )
   }
 

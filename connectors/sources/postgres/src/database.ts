@@ -1,11 +1,5 @@
-import {
-  FatalError,
-  postgresFailure,
-  postgresPoolOptions,
-  quoteIdentifier,
-  retrying,
-} from '@picomq/connector-sdk'
-import pg from 'pg'
+import { connect as connectPool, fixedFormats } from '@picomq/connector-postgres'
+import { FatalError, quoteIdentifier, retrying } from '@picomq/connector-sdk'
 import type { Settings } from './settings.js'
 
 export interface Database {
@@ -15,24 +9,18 @@ export interface Database {
 }
 
 export function connect(settings: Settings, signal: AbortSignal): Database {
-  const pool = new pg.Pool({
-    ...postgresPoolOptions(settings.connection_string, settings.max_connections),
-    // Positions are kept as text, which must mean the same whatever the server's defaults.
-    options: '-c TimeZone=UTC -c DateStyle=ISO',
-  })
-  // An idle connection that breaks is dropped from the pool, and the next query opens another.
-  pool.on('error', () => {})
+  const pool = connectPool(settings, { settings: fixedFormats })
   const retry = retrying(settings, signal)
-  return {
-    query: <Row extends unknown[]>(text: string, values?: unknown[]) =>
-      retry(() =>
-        pool.query<Row>({ text, values, rowMode: 'array' }).then(
-          ({ rows }) => rows,
-          (error) => Promise.reject(postgresFailure(error)),
-        ),
-      ),
-    close: () => pool.end(),
-  }
+  return { query: (text, values) => retry(() => pool.query(text, values)), close: pool.close }
+}
+
+/** The one value that a query gives. */
+export async function firstValue<Value>(
+  database: Database,
+  text: string,
+  values?: unknown[],
+): Promise<Value> {
+  return (await database.query<[Value]>(text, values))[0]?.[0] as Value
 }
 
 export interface Relation {
@@ -44,10 +32,15 @@ export interface Relation {
   readonly stored: boolean
 }
 
-export async function findRelation(database: Database, name: string): Promise<Relation> {
+/** `table` or `schema.table`, as SQL. */
+export function quoteName(name: string): string {
   const dot = name.indexOf('.')
   const parts = dot < 0 ? [name] : [name.slice(0, dot), name.slice(dot + 1)]
-  const quoted = parts.map((part) => quoteIdentifier(part)).join('.')
+  return parts.map((part) => quoteIdentifier(part)).join('.')
+}
+
+export async function findRelation(database: Database, name: string): Promise<Relation> {
+  const quoted = quoteName(name)
   const [found] = await database.query<[number, boolean]>(
     `SELECT oid, relkind IN ('r', 'p') FROM pg_class WHERE oid = to_regclass($1)`,
     [quoted],

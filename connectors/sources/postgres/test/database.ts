@@ -1,6 +1,6 @@
 import { openConnector } from '@picomq/harness-connector-contract'
 import { type Postgres, startPostgres } from '@picomq/harness-services'
-import pg from 'pg'
+import postgres from 'postgres'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
 import definition from '../src/index.js'
 
@@ -9,7 +9,9 @@ export function databases(defaults) {
   let server: Postgres
   let count = 0
   beforeAll(async () => {
-    server = await startPostgres({ settings: { fsync: 'off', max_prepared_transactions: 2 } })
+    server = await startPostgres({
+      settings: { fsync: 'off', max_prepared_transactions: 2, max_replication_slots: 100 },
+    })
   })
   afterAll(() => server.stop())
 
@@ -19,10 +21,9 @@ export function databases(defaults) {
     const name = `source_${++count}`
     const connectionString = await server.createDatabase(name)
     async function session() {
-      const client = new pg.Client({ connectionString })
-      await client.connect()
-      onTestFinished(() => client.end())
-      return async (text, values) => (await client.query(text, values)).rows
+      const sql = postgres(connectionString, { max: 1, onnotice() {} })
+      onTestFinished(() => sql.end({ timeout: 0 }))
+      return async (text, values) => [...(await sql.unsafe(text, values))]
     }
     const query = await session()
     await query(`CREATE TABLE t (${columns})`)
@@ -36,6 +37,8 @@ export function databases(defaults) {
       ...defaults,
     })
     return {
+      server,
+      url: connectionString,
       port: server.port,
       slot: name,
       settings,

@@ -1,12 +1,21 @@
 import { FatalError } from '@picomq/connector-sdk'
 import { drain, peek, rows, sourceContract } from '@picomq/harness-connector-contract'
-import { missing } from '@picomq/harness-services'
-import { describe, expect, test } from 'vitest'
+import { missing, startPgBouncer } from '@picomq/harness-services'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import definition from '../src/index.js'
 import { databases, idsOf, rowOf } from './database.js'
 
 describe.skipIf(missing('postgres'))('polling Postgres', () => {
   const newDatabase = databases({ mode: 'polling' })
+
+  // First, while the server that it copies is small.
+  test('a standby is refused', async () => {
+    const { server, url, open } = await newDatabase()
+    const replica = await server.startReplica({ settings: { max_prepared_transactions: 2 } })
+    onTestFinished(() => replica.stop())
+    const connection_string = url.replace(`:${server.port}/`, `:${replica.port}/`)
+    await expect(open({ connection_string })).rejects.toThrow('is a standby')
+  })
 
   describe.each([{}, { delete_after_read: true }])('with %j', (more) => {
     async function target() {
@@ -82,6 +91,60 @@ describe.skipIf(missing('postgres'))('polling Postgres', () => {
     ).toEqual([3])
     expect(await query('SELECT id FROM t ORDER BY id')).toEqual([{ id: 1 }, { id: 2 }])
   })
+
+  test.each(['uuid', 'text'])(
+    'a random UUID in a column of %s is refused before any row',
+    async (type) => {
+      const { query, open } = await newDatabase(`id ${type} PRIMARY KEY DEFAULT gen_random_uuid()`)
+      const source = await open()
+      await query('INSERT INTO t DEFAULT VALUES')
+      await expect(source.poll()).rejects.toThrow('random UUID')
+      await expect(open()).rejects.toThrow('random UUID')
+      await drain(await open({ skip_late_rows: true }), 1)
+      await drain(await open({ delete_after_read: true }), 1)
+    },
+  )
+
+  test('a row that comes in below the cursor stops it, but updates and deletes do not', async () => {
+    const { query, open } = await newDatabase('id int PRIMARY KEY, at int')
+    const settings = { tracking_column: 'at' }
+    await query('INSERT INTO t SELECT i, i FROM generate_series(10, 19) i')
+    const first = await drain(await open(settings), 10)
+    await query('UPDATE t SET at = 20 WHERE id = 10; DELETE FROM t WHERE id = 11')
+    const { state } = await drain(await open(settings, { state: first.state }), 1)
+    await query('INSERT INTO t VALUES (5, 5)')
+    await expect((await open(settings, { state })).poll()).rejects.toThrow(
+      '1 rows came in below 20',
+    )
+    expect(
+      (await (await open({ ...settings, skip_late_rows: true }, { state })).poll()).records,
+    ).toEqual([])
+  })
+
+  test.skipIf(missing('pgbouncer')).each(['directly', 'through PgBouncer'])(
+    "times keep their form under the URL's own options, %s",
+    async (way) => {
+      const { server, url, query, open } = await newDatabase()
+      await query(`CREATE SCHEMA app; CREATE TABLE app.events (id int PRIMARY KEY, at timestamptz);
+        INSERT INTO app.events VALUES (1, '2024-05-06 09:00:00+02')`)
+      const pooler =
+        way === 'directly' ? undefined : await startPgBouncer(server, { mode: 'transaction' })
+      onTestFinished(() => pooler?.stop())
+      const options = encodeURIComponent(
+        '-c search_path=app -c timezone=Asia/Tokyo -c datestyle=German',
+      )
+      const settings = {
+        connection_string: `${pooler?.via(url) ?? url}?options=${options}`,
+        tables: ['events'],
+      }
+      const cdc = await open({ ...settings, mode: 'cdc' })
+      const polled = await drain(await open({ ...settings, tracking_column: 'at' }), 1)
+      await query('UPDATE app.events SET id = 1')
+      for (const { records } of [polled, await drain(cdc, 1)]) {
+        expect(rowOf(records[0])).toEqual({ id: 1, at: '2024-05-06T07:00:00+00:00' })
+      }
+    },
+  )
 
   test('warns of a primary_key_column that may repeat', async () => {
     const { open } = await newDatabase('id int UNIQUE, n int, UNIQUE (n, id)')

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { connect } from '@picomq/client'
 import { startConnectors, startNode } from '@picomq/harness-e2e'
 import { startPostgres } from '@picomq/harness-services'
-import pg from 'pg'
+import postgres, { type Sql } from 'postgres'
 import { peakMebibytes } from '../load/pico.js'
 import { secondsOf } from '../load/timing.js'
 import { type Figures, ratio, type Scenario, type Trial } from '../scenario.js'
@@ -15,14 +15,16 @@ const small = 'Sink, backlog of 100,000'
 const large = 'Sink, backlog of 1,000,000'
 const statementRows = 100
 
-const createTable = `CREATE TABLE orders (id bigserial PRIMARY KEY, pico_topic text,
-  pico_partition integer, pico_offset bigint, pico_timestamp timestamptz, pico_key bytea,
-  payload jsonb, created_at timestamptz DEFAULT now(),
-  UNIQUE (pico_topic, pico_partition, pico_offset))`
+const identity = 'pico_topic, pico_partition, pico_offset, pico_timestamp, pico_topic_id'
 
-const insert = `INSERT INTO orders (pico_topic, pico_partition, pico_offset, pico_timestamp, pico_key, payload)
-  SELECT * FROM unnest($1::text[], $2::integer[], $3::bigint[], $4::timestamptz[], $5::bytea[], $6::jsonb[])
-  ON CONFLICT (pico_topic, pico_partition, pico_offset) DO NOTHING`
+const createTable = `CREATE TABLE orders (id bigserial PRIMARY KEY, pico_topic text,
+  pico_partition integer, pico_offset bigint, pico_timestamp timestamptz, pico_topic_id text,
+  pico_headers jsonb, pico_key bytea,  payload jsonb, created_at timestamptz DEFAULT now(),
+  UNIQUE (${identity}))`
+
+const insert = `INSERT INTO orders (${identity}, pico_key, payload)
+  SELECT * FROM unnest($1::text[], $2::integer[], $3::bigint[], $4::timestamptz[], $5::text[], $6::bytea[], $7::text[]::jsonb[])
+  ON CONFLICT (${identity}) DO NOTHING`
 
 function numbers(from: number, length: number): number[] {
   return Array.from({ length }, (_, index) => from + index)
@@ -32,18 +34,17 @@ function orderOf(id: number): string {
   return JSON.stringify({ id, customer: `user-${id % 1000}`, total: id / 4, note: 'x'.repeat(140) })
 }
 
-async function database(trial: Trial): Promise<{ url: string; client: pg.Client }> {
+async function database(trial: Trial): Promise<{ url: string; client: Sql }> {
   const { url } = trial.use(await startPostgres())
-  const client = new pg.Client({ connectionString: url })
-  await client.connect()
+  const client = postgres(url, { max: 1 })
   trial.use({ stop: () => client.end() })
-  await client.query(createTable)
+  await client.unsafe(createTable)
   return { url, client }
 }
 
-async function assertRows(client: pg.Client, count: number): Promise<void> {
+async function assertRows(client: Sql, count: number): Promise<void> {
   const matching = `SELECT count(*)::int FROM orders WHERE (payload->>'id')::bigint = pico_offset`
-  assert.equal((await client.query(matching)).rows[0].count, count)
+  assert.equal((await client.unsafe(matching))[0]?.count, count)
 }
 
 async function insertDirectly(trial: Trial): Promise<Figures> {
@@ -52,13 +53,14 @@ async function insertDirectly(trial: Trial): Promise<Figures> {
   const seconds = await secondsOf(async () => {
     for (let from = 0; from < count; from += statementRows) {
       const ids = numbers(from, statementRows)
-      const same = (value: unknown): unknown[] => ids.map(() => value)
+      const same = <Value>(value: Value): Value[] => ids.map(() => value)
       const time = new Date().toJSON()
-      await client.query(insert, [
+      await client.unsafe(insert, [
         same('orders'),
         same(0),
         ids,
         same(time),
+        same('0'.repeat(32)),
         same(null),
         ids.map(orderOf),
       ])
@@ -91,7 +93,7 @@ async function drainBacklog(trial: Trial, thousands: number): Promise<Figures> {
   )
   const seconds = await secondsOf(async () => {
     const last = 'SELECT max(id)::int FROM orders'
-    while (((await client.query(last)).rows[0].max ?? 0) < count) {
+    while (((await client.unsafe(last))[0]?.max ?? 0) < count) {
       assert.doesNotMatch(runtime.program.logs(), /ERROR|WARN/)
       assert.ok(runtime.program.running())
       await sleep(50)

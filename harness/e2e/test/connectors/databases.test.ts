@@ -1,4 +1,6 @@
-// PICO_TEST_FULL=1 runs the pipeline at full size: 100,000 rows and five kills of each process.
+// PICO_TEST_FULL=1 runs the pipeline at full size: 100,000 rows and five kills of each process,
+// and a mirror of a million rows.
+import { cpSync, readFileSync, rmSync } from 'node:fs'
 import { GetObjectCommand, paginateListObjectsV2, S3Client } from '@aws-sdk/client-s3'
 import {
   eventually,
@@ -9,12 +11,15 @@ import {
   startMinio,
   startPostgres,
   startTcpRelay,
+  tempFolder,
 } from '@picomq/harness-services'
 import postgres from 'postgres'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { call, numbers, sharedNode, until, untilStatus } from './helpers.js'
 
 const [rowCount, killCount] = process.env.PICO_TEST_FULL ? [100_000, 5] : [6000, 2]
+
+const mirroredRows = process.env.PICO_TEST_FULL ? 1_000_000 : 4000
 
 describe.skipIf(missing('postgres') || missing('minio'))('with Postgres and S3', () => {
   const shared = sharedNode()
@@ -107,6 +112,86 @@ describe.skipIf(missing('postgres') || missing('minio'))('with Postgres and S3',
       { body: expect.stringContaining('"data":{"id":9007199254740993}') },
     ])
   })
+
+  test('records are not taken for replays after a restore of the node, or with a new topic and no state', async () => {
+    const { url, sql } = await database()
+    const config = `connection_string = "${url}"\ntarget_table = "seen"\nauto_create_table = true\npayload_format = "json"`
+    const files = definition('sink', 'seen', 'postgres', 'topics = ["seen"]', config)
+    const seen = async () =>
+      (await sql`SELECT payload FROM seen ORDER BY payload`).map(({ payload }) => payload)
+    const [{ node }, backup] = [shared, tempFolder('backup')]
+    await shared.fill('/seen', [0])
+    const runtime = await shared.start(files)
+    await until(() => shared.committed('seen'), [1])
+    await node.program.stop()
+    cpSync(node.folder, backup, { recursive: true })
+    await node.restart()
+    await shared.fill('/seen', [1, 2])
+    await until(() => shared.committed('seen'), [3])
+
+    await node.program.stop()
+    rmSync(node.folder, { recursive: true })
+    cpSync(backup, node.folder, { recursive: true })
+    await node.restart()
+    await shared.fill('/seen', [3, 4, 5])
+    await until(seen, numbers(6))
+
+    await runtime.stop()
+    await shared.pico.stream('/seen').delete()
+    await shared.fill('/seen', [6, 7, 8, 9])
+    await shared.start(files)
+    await until(seen, numbers(10))
+  })
+
+  test(`the guide's mirror of ${mirroredRows} rows ends equal, through changes and kills`, async () => {
+    const [from, to] = [await database(), await database()]
+    const run = (text) => from.sql.unsafe(text)
+    const insert = (first, last) =>
+      run(`INSERT INTO orders SELECT 9007199254740000 + i, ARRAY[i, NULL], decode(md5(i::text), 'hex'), i / 7.0,
+        '2024-05-06'::timestamptz + i * interval '1.000001 s', i * interval '-1 day 1 s', i / 3::float8,
+        (ARRAY['null', '"s"', NULL, '{"n": 1.10}'])[i % 4 + 1]::jsonb,
+        CASE WHEN i % 50 = 0 THEN repeat(md5(i::text), 300) END FROM generate_series(${first}, ${last}) i`)
+    await run(`CREATE TABLE orders (id bigint PRIMARY KEY, list int[], bytes bytea, price numeric(30, 12),
+      at timestamptz, took interval, ratio float8, doc jsonb, large text);
+      ALTER TABLE orders ALTER large SET STORAGE EXTERNAL`)
+    await insert(1, mirroredRows)
+    const guide = readFileSync(new URL('../../../../docs/migrate.md', import.meta.url), 'utf8')
+    const [source, sink] = [...guide.matchAll(/```toml\n(.*?)```/gs)].map(([, toml]) => toml)
+    const runtime = await shared.start(
+      { 'connectors/shop.toml': source, 'connectors/copy.toml': sink },
+      {
+        env: {
+          SHOP_URL: from.url,
+          COPY_URL: to.url,
+          PICO_CONNECTORS_SOURCE_SHOP_PLUGIN_CONFIG_POLL_INTERVAL: '20ms',
+        },
+      },
+    )
+    const digest = 'SELECT count(*)::int, sum(hashtext(orders::text))::text FROM orders'
+    const untilEqual = () =>
+      eventually(
+        async () => expect([...(await to.sql.unsafe(digest))]).toEqual([...(await run(digest))]),
+        {
+          timeoutMs: 600_000,
+          intervalMs: 200,
+        },
+      )
+    await eventually(async () => (await to.sql`SELECT FROM orders LIMIT 1`).length > 0, {
+      intervalMs: 5,
+    })
+    for (const [round, victim] of [runtime, shared.node].entries()) {
+      await run(`UPDATE orders SET price = price + 1 WHERE id % 10 = ${round}`)
+      await run(`UPDATE orders SET id = -id WHERE id % 100 = ${50 * round}`)
+      await run(`DELETE FROM orders WHERE id % 13 = ${round}`)
+      await run(`ALTER TABLE orders ADD added${round} int ${round ? 'DEFAULT 5' : ''}`)
+      await victim.program.kill()
+      await victim.restart()
+    }
+    await untilEqual()
+    await run('TRUNCATE orders')
+    await insert(1, 100)
+    await untilEqual()
+  }, 900_000)
 
   test(`${rowCount} changes reach Postgres and S3 through ${killCount} kills of each process`, async () => {
     const { url, sql } = await database()

@@ -1,37 +1,21 @@
 import {
   type Context,
   FatalError,
-  type Json,
   type Page,
   type PollingOptions,
   type SourceRecord,
   savedState,
-  sourceIdHeader,
-  z,
 } from '@picomq/connector-sdk'
-import { type Database, findRelation, type Relation } from '../database.js'
-import { fieldNameOf, withFieldNames } from '../naming.js'
+import { barrierNow } from '../barrier.js'
+import type { Database } from '../database.js'
 import type { Settings } from '../settings.js'
-import { advanceSlot, ensureSlot, flushedLsn, lsnValue } from './slot.js'
-import { commitTimeOf, headingOf, rowsOf, unquoteName } from './test-decoding.js'
-
-/** Every transaction that committed up to `lsn` is stored. */
-const stateShape = z.object({
-  lsn: z
-    .string()
-    .regex(/^[\dA-F]+\/[\dA-F]+$/)
-    .nullable(),
-})
-
-type State = z.output<typeof stateShape>
-
-const peek = `SELECT lsn::text, data FROM pg_logical_slot_peek_changes(
-  $1, $2::pg_lsn, $3, 'include-timestamp', 'on', 'skip-empty-xacts', 'on')`
-
-/** The log names the partition that changed, not its table. */
-const loggedNames = `SELECT format('%I.%I', nspname, relname)
-  FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
-  WHERE pg_class.oid = $1::oid OR pg_class.oid IN (SELECT relid FROM pg_partition_tree($1::oid))`
+import type { Change } from './change.js'
+import { Emitter } from './records.js'
+import { setUp, unpublishable } from './set-up.js'
+import { flushedLsn, lsnValue, Slot, slotNameOf } from './slot.js'
+import { afterAlteration, beginCopy, copyPage } from './snapshot.js'
+import { type Followed, type State, stateShape } from './state.js'
+import { describeTables, gapIn, shownName, type Table } from './tables.js'
 
 /** Peeks at whole transactions in a replication slot, and moves it once they are stored. */
 export async function captureChanges(
@@ -39,77 +23,140 @@ export async function captureChanges(
   settings: Settings,
   context: Context,
 ): Promise<Pick<PollingOptions<State>, 'state' | 'read'>> {
-  const slot = settings.replication_slot
-  const state = savedState(context, stateShape, { lsn: null })
-  const relations: Relation[] = []
-  for (const name of settings.tables) {
-    const relation = await findRelation(database, name)
-    if (!relation.stored)
-      throw new FatalError(`${relation.quoted} is no table, so it has no changes`)
-    relations.push(relation)
-  }
-  /** From a name in the log to the one in the settings. Old names stay, as the log may lag. */
-  const captured = new Map<string, string>()
+  const saved = savedState(context, stateShape, { lsn: null, tables: {} })
+  const slot = new Slot(database, await slotNameOf(database, settings, saved, context))
+  const { plugin, lsn: firstLsn } = await setUp(database, settings, slot, saved, context)
+  const listed = settings.tables.length > 0
+  const copies = settings.snapshot === 'initial'
+  /** A gap stops the source only once the changes from before it was found are stored. */
+  let gap: { error: FatalError; lsn: string } | undefined
+  let settled: (() => Promise<boolean>) | undefined
 
-  async function learnNames(): Promise<void> {
-    for (const { oid, name } of relations) {
-      for (const [logged] of await database.query<[string]>(loggedNames, [oid]))
-        captured.set(logged, name)
+  /** What the state is to say of the tables. Old names stay, as the log may lag. */
+  function follow(tables: readonly Table[], before: State['tables']): Map<string, Followed> {
+    const known = new Map(Object.entries(before))
+    const followed = new Map([...known].filter(([name]) => settings.tables.includes(name)))
+    for (const table of listed || copies ? tables : []) {
+      const { name, oid, names, membership } = table
+      const was = known.get(name)?.oid === oid ? known.get(name) : undefined
+      const identity =
+        plugin === 'pgoutput'
+          ? { membership: was?.membership ?? membership ?? -1 }
+          : { names: [...new Set([...(was?.names ?? []), ...names])] }
+      followed.set(name, {
+        oid,
+        ...identity,
+        copy: copies ? (was?.copy ?? beginCopy(table)) : undefined,
+      })
+    }
+    return followed
+  }
+
+  function emitters(
+    tables: readonly Table[],
+    followed: Map<string, Followed>,
+  ): (table: Change['table']) => Emitter | undefined {
+    const made = new Map<Change['table'], Emitter>()
+    const byName = new Map(tables.map((table) => [table.name, table]))
+    const emitterOf = (name: string): Emitter =>
+      new Emitter(database, settings, name, byName.get(name))
+    for (const [name, { oid, names = [] }] of listed ? followed : []) {
+      const emitter = emitterOf(name)
+      for (const logged of [oid, ...names]) made.set(logged, emitter)
+    }
+    return (logged) => {
+      if (!listed && !made.has(logged)) made.set(logged, emitterOf(shownName(String(logged))))
+      return made.get(logged)
     }
   }
 
-  function recordOf(line: string, id: string, timestamp: Json): SourceRecord[] {
-    const heading = headingOf(line)
-    if (!heading || !settings.capture_operations.includes(heading.operation)) return []
-    const table =
-      relations.length > 0
-        ? captured.get(heading.table)
-        : unquoteName(heading.table.replace(/^public\./, ''))
-    if (table === undefined) return []
-    const { row, old, unchanged } = rowsOf(heading)
-    const payload = {
-      table_name: table,
-      operation_type: heading.operation,
-      timestamp,
-      data: withFieldNames(settings, row),
-      old_data: old ? withFieldNames(settings, old) : null,
-      ...(unchanged.length > 0 && {
-        unchanged_columns: unchanged.map((column) => fieldNameOf(settings, column)),
-      }),
+  async function readSnapshot(table: Table, entry: Followed): Promise<SourceRecord[]> {
+    const { columns = [], after } = entry.copy ?? {}
+    if (!Array.isArray(after)) return []
+    // A change that the log lacks, or that is stored already, must be one that the snapshot sees.
+    if (after.length === 0) {
+      settled ??= await barrierNow(database, context)
+      if (!(await settled())) return []
+      settled = undefined
     }
-    return [{ headers: [sourceIdHeader(id)], payload }]
+    const emitter = new Emitter(database, settings, table.name, table)
+    const page = await copyPage(database, table, { after, count: settings.batch_size, emitter })
+    entry.copy = { columns, after: page.after }
+    return page.records
+  }
+
+  async function readLog(from: string, tables: readonly Table[], followed: Map<string, Followed>) {
+    const end = await flushedLsn(database)
+    const peeked = await slot
+      .peek(plugin, end, settings.batch_size)
+      .finally(() => slot.requireAllAfter(from, end))
+    const emitterOf = emitters(tables, followed)
+    const records: SourceRecord[] = []
+    let lsn = from
+    for (const transaction of peeked.transactions) {
+      // The slot lags the saved state after a crash on either side.
+      if (lsnValue(transaction.lsn) <= lsnValue(lsn)) continue
+      lsn = transaction.lsn
+      for (const [index, change] of transaction.changes.entries()) {
+        if (!(settings.capture_operations as string[]).includes(change.operation)) continue
+        records.push(
+          ...((await emitterOf(change.table)?.recordsOf(change, `${lsn}:${index}`, transaction)) ??
+            []),
+        )
+      }
+    }
+    // Without this, writes to other databases would pile up behind a slot that has nothing to say.
+    if (!peeked.full && lsnValue(end) > lsnValue(lsn)) lsn = end
+    return { records, lsn, end, full: peeked.full }
   }
 
   async function read(from: State): Promise<Page<State>> {
-    const end = await flushedLsn(database)
-    const lines = await database.query<[string, string]>(peek, [slot, end, settings.batch_size])
-    if (lines.length > 0) await learnNames()
+    const start = from.lsn as string
+    if (gap && lsnValue(start) >= lsnValue(gap.lsn)) throw gap.error
+    const tables = await describeTables(database, settings, slot.name, from.tables)
+    const lacking =
+      plugin === 'pgoutput' &&
+      tables
+        .filter(({ membership }) => membership !== null)
+        .map(unpublishable)
+        .find(Boolean)
+    if (lacking) throw new FatalError(`cannot read with pgoutput: ${lacking}`)
+    const followed = follow(tables, from.tables)
+    const entryOf = ({ name }: Table): Followed | undefined => followed.get(name)
+    const stateAt = (lsn: string): State => ({
+      lsn,
+      slot: slot.name,
+      tables: Object.fromEntries(followed),
+    })
 
-    const records: SourceRecord[] = []
-    let lsn = from.lsn ?? '0/0'
-    let changes: string[] = []
-    for (const [position, line] of lines) {
-      if (line.startsWith('table ')) changes.push(line)
-      // Such a message stands between transactions. A batch of nothing else must move the slot too.
-      const alone = line.startsWith('message: transactional: 0')
-      if (!alone && !line.startsWith('COMMIT')) continue
-      // The slot lags the saved state after a crash on either side.
-      if (lsnValue(position) > lsnValue(lsn)) {
-        const timestamp = commitTimeOf(line)
-        for (const [index, change] of changes.entries()) {
-          records.push(...recordOf(change, `${position}:${index}`, timestamp))
-        }
-        lsn = position
-      }
-      changes = []
+    const uncopied = tables.find((table) => Array.isArray(entryOf(table)?.copy?.after))
+    if (uncopied) {
+      const records = await readSnapshot(uncopied, entryOf(uncopied) as Followed)
+      return { records, state: stateAt(start), full: true }
     }
-    const full = lines.length >= settings.batch_size
-    // Without this, writes to other databases would pile up behind a slot that has nothing to say.
-    if (!full && lsnValue(end) > lsnValue(lsn)) lsn = end
-    return { records, state: { lsn }, full, commit: () => advanceSlot(database, slot, lsn) }
+    const { records, lsn, end, full } = await readLog(start, tables, followed)
+    const error = gapIn(settings, tables, from.tables)
+    gap ??= error && { error, lsn: end }
+    // The changes from before an alteration must not come after the rows that are read again.
+    for (const table of full ? [] : tables) {
+      const entry = entryOf(table)
+      if (entry?.copy) entry.copy = afterAlteration(table, entry.copy)
+    }
+    return {
+      records,
+      state: stateAt(lsn),
+      full: full || gap !== undefined,
+      commit: () => slot.advance(lsn),
+    }
   }
 
-  await learnNames()
-  await ensureSlot(database, { slot, saved: state.lsn }, context)
-  return { state, read }
+  const tables = await describeTables(database, settings, slot.name, saved.tables)
+  return {
+    state: {
+      lsn: firstLsn,
+      slot: slot.name,
+      tables: Object.fromEntries(follow(tables, saved.tables)),
+    },
+    read,
+  }
 }

@@ -2,39 +2,18 @@
 //   table <name>: INSERT: <tuple>
 //   table <name>: UPDATE: [old-key: <tuple> new-tuple:] <tuple>
 //   table <name>: DELETE: <tuple> | (no-tuple-data)
+//   table <name>{, <name>}: TRUNCATE: <options>
+//   COMMIT <xid> (at <time>)
 //   tuple = { " " <column>[<type>]:<null | unchanged-toast-datum | number | boolean | 'text'> }
-import {
-  FatalError,
-  type Json,
-  type JsonObject,
-  jsonNumber,
-  parseJson,
-} from '@picomq/connector-sdk'
+import { readerOf } from '@picomq/connector-postgres'
+import { FatalError } from '@picomq/connector-sdk'
+import type { Cell, Change, LogRow, Transaction } from './change.js'
 
-export interface Heading {
-  /** `schema.table`, each part quoted if it needs to be. */
-  readonly table: string
-  readonly operation: 'INSERT' | 'UPDATE' | 'DELETE'
-  readonly tuples: string
-}
-
-export interface Rows {
-  readonly row: JsonObject
-  readonly old: JsonObject | undefined
-  /** Large values that the update left alone, and that the log therefore lacks. */
-  readonly unchanged: string[]
-}
-
-const heading = /^table ((?:"[^"]*"|[^": ])+): (INSERT|UPDATE|DELETE):/
+const heading = /^table ((?:"[^"]*"|[^":])+): (INSERT|UPDATE|DELETE|TRUNCATE):/
+const tableName = /(?:"[^"]*"|[^", ])+/g
 const columnStart = / ((?:"[^"]*")+|[^[ ]+)\[((?:"[^"]*"|[^"])+?)\]:/y
 const oldMark = ' old-key:'
 const newMark = ' new-tuple:'
-
-/** `undefined` for a line that is no change to a row, such as a truncation or a message. */
-export function headingOf(line: string): Heading | undefined {
-  const [whole, table, operation] = heading.exec(line) ?? []
-  return whole ? ({ table, operation, tuples: line.slice(whole.length) } as Heading) : undefined
-}
 
 export function unquoteName(name: string): string {
   return name.replace(/"((?:[^"]|"")*)"/g, (_, inner) => inner.replaceAll('""', '"'))
@@ -51,52 +30,52 @@ function endOfValue(text: string, start: number): number {
   return quote + 1
 }
 
-function textValue(text: string, type: string): Json {
-  if (/^timestamp with(out)? time zone$/.test(type)) {
-    return text.replace(' ', 'T').replace(/\+00$/, '+00:00')
-  }
-  try {
-    return type === 'json' || type === 'jsonb' ? parseJson(text) : text
-  } catch {
-    // Nested too deep to pass as JSON, it still arrives whole as text.
-    return text
-  }
-}
-
-function decodeValue(token: string, type: string): Json {
-  if (token.startsWith("'")) return textValue(token.slice(1, -1).replaceAll("''", "'"), type)
+function textOf(token: string): Cell['text'] {
+  if (token.startsWith("'")) return token.slice(1, -1).replaceAll("''", "'")
   if (token.startsWith("B'")) return token.slice(2, -1)
-  if (token === 'null') return null
-  if (token === 'true' || token === 'false') return token === 'true'
-  return /^-?\d/.test(token) ? jsonNumber(token) : token
+  if (token === 'unchanged-toast-datum') return undefined
+  return token === 'null' ? null : token
 }
 
-export function rowsOf({ tuples }: Heading): Rows {
-  let fields: [string, Json | undefined][] = []
-  let old: JsonObject | undefined
-  const unchanged: string[] = []
+function cellsOf(tuples: string): ReturnType<Change['cells']> {
+  let row: Cell[] = []
+  let old: Cell[] | undefined
   let position = tuples.startsWith(oldMark) ? oldMark.length : 0
   while (position < tuples.length && !tuples.startsWith(' (no-tuple-data)', position)) {
     if (tuples.startsWith(newMark, position)) {
-      old = Object.fromEntries(fields)
-      fields = []
+      old = row
+      row = []
       position += newMark.length
       continue
     }
     columnStart.lastIndex = position
-    const [, quotedName, type = ''] = columnStart.exec(tuples) ?? []
-    if (!quotedName) throw new FatalError('the replication slot gave a change in an unknown form')
+    const [, name, type = ''] = columnStart.exec(tuples) ?? []
+    if (!name) throw new FatalError('the replication slot gave a change in an unknown form')
     position = endOfValue(tuples, columnStart.lastIndex)
-    const token = tuples.slice(columnStart.lastIndex, position)
-    const name = quotedName.startsWith('"') ? unquoteName(quotedName) : quotedName
-    if (token !== 'unchanged-toast-datum') fields.push([name, decodeValue(token, type)])
-    else if (old && Object.hasOwn(old, name)) fields.push([name, old[name]])
-    else unchanged.push(name)
+    const text = textOf(tuples.slice(columnStart.lastIndex, position))
+    row.push({
+      column: name.startsWith('"') ? unquoteName(name) : name,
+      read: readerOf(type),
+      text,
+    })
   }
-  return { row: Object.fromEntries(fields), old, unchanged }
+  return { row, old }
 }
 
-/** The time in `COMMIT 731 (at 2024-05-06 07:08:09.1+00)`, as RFC 3339. */
-export function commitTimeOf(line: string): Json {
-  return textValue(/\(at (.*)\)/.exec(line)?.[1] ?? '', 'timestamp with time zone')
+export function testDecodingTransactions(rows: readonly LogRow<string>[]): Transaction[] {
+  const transactions: Transaction[] = []
+  let changes: Change[] = []
+  for (const [lsn, xid, line] of rows) {
+    const [whole = '', names = '', operation] = heading.exec(line) ?? []
+    for (const table of names.match(tableName) ?? []) {
+      const cells = () => cellsOf(operation === 'TRUNCATE' ? '' : line.slice(whole.length))
+      changes.push({ table, operation: operation as Change['operation'], cells })
+    }
+    // Such a message stands between transactions. A batch of nothing else must move the slot too.
+    if (!line.startsWith('COMMIT') && !line.startsWith('message: transactional: 0')) continue
+    const timestamp = readerOf('timestamp with time zone')(/\(at (.*)\)/.exec(line)?.[1] ?? '')
+    transactions.push({ lsn, xid, timestamp: timestamp as string, changes })
+    changes = []
+  }
+  return transactions
 }

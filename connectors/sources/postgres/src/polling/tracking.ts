@@ -4,11 +4,13 @@ import {
   type Page,
   type PollingOptions,
   savedState,
+  sparingly,
   z,
 } from '@picomq/connector-sdk'
-import type { Database } from '../database.js'
+import { barrierNow } from '../barrier.js'
+import { type Database, firstValue } from '../database.js'
 import type { Settings } from '../settings.js'
-import { barrierNow } from './barrier.js'
+import { countPassed, refuseRandom } from './audit.js'
 import { type Bind, type Selected, select } from './select.js'
 import type { Table } from './table.js'
 
@@ -19,6 +21,8 @@ const cursorShape = z.object({
   at: z.array(z.string()),
   /** The greatest tracking value below that row's: a custom query's `$offset`. */
   below: z.string().optional(),
+  /** At most this many rows lie up to `at`, if none has been missed. */
+  passed: z.int().optional(),
 })
 const stateShape = z.object({ cursors: z.record(z.string(), cursorShape) })
 
@@ -40,7 +44,13 @@ function advance(
   if (!at) return cursor
   const before = [cursor?.below, cursor?.at[0], ...rows.map(({ identity }) => identity[0])]
   const below = before.findLast((value) => value !== undefined && value !== at[0])
-  return { by: [...table.order], at, below }
+  const known = cursor ? cursor.passed : 0
+  return {
+    by: [...table.order],
+    at,
+    below,
+    passed: known === undefined ? known : known + rows.length,
+  }
 }
 
 /**
@@ -55,6 +65,23 @@ export async function trackRows(
 ): Promise<Pick<PollingOptions<State>, 'state' | 'read'>> {
   const horizons = new Map<Table, Horizon>()
   const start = settings.initial_offset
+  const audits = new Map(tables.map((table) => [table, sparingly()]))
+
+  async function requirePrimary(): Promise<void> {
+    if (!(await firstValue(database, 'SELECT pg_is_in_recovery()'))) return
+    throw new FatalError(
+      'this server is a standby, which cannot tell which transactions are still open, so a late ' +
+        'commit would be missed; poll the primary',
+    )
+  }
+
+  /** A custom query's rows cannot be counted, since they depend on the cursor. */
+  async function audited(table: Table, cursor: Cursor): Promise<Cursor> {
+    if (settings.skip_late_rows || settings.custom_query) return { ...cursor, passed: undefined }
+    const bounds = { start, at: cursor.at, expected: cursor.passed }
+    const passed = await audits.get(table)?.(() => countPassed(database, table, bounds))
+    return { ...cursor, passed: passed ?? cursor.passed }
+  }
 
   function rowsAfter(
     table: Table,
@@ -82,6 +109,8 @@ export async function trackRows(
     if (!horizon) {
       const [last] = await rowsAfter(table, cursor)
       if (!last) return []
+      if (!settings.skip_late_rows) refuseRandom(table, last.identity[0])
+      await requirePrimary()
       horizon = { at: last.identity, settled: await barrierNow(database, context) }
       horizons.set(table, horizon)
     }
@@ -98,7 +127,8 @@ export async function trackRows(
     for (const table of tables) {
       const rows = await settledRows(table, cursors.get(table.name))
       const cursor = advance(table, cursors.get(table.name), rows)
-      if (cursor) cursors.set(table.name, cursor)
+      if (cursor)
+        cursors.set(table.name, horizons.has(table) ? cursor : await audited(table, cursor))
       pages.push(rows)
     }
     return {
@@ -109,6 +139,7 @@ export async function trackRows(
   }
 
   const state = savedState(context, stateShape, { cursors: {} })
+  await requirePrimary()
   for (const table of tables) {
     const cursor = new Map(Object.entries(state.cursors)).get(table.name)
     if (cursor && cursor.by.join() !== table.order.join()) {
@@ -118,7 +149,8 @@ export async function trackRows(
       )
     }
     // Finds a missing column or a faulty query at start.
-    await rowsAfter(table, cursor)
+    const [last] = await rowsAfter(table, cursor)
+    if (!settings.skip_late_rows) refuseRandom(table, last?.identity[0] ?? cursor?.at[0])
   }
   return { state, read }
 }

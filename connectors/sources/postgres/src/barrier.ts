@@ -1,5 +1,5 @@
 import { type Context, pause } from '@picomq/connector-sdk'
-import type { Database } from '../database.js'
+import type { Database } from './database.js'
 
 const waitMs = 500
 const warnAfterMs = 60_000
