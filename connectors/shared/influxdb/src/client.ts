@@ -4,6 +4,7 @@ import {
   type HttpRequest,
   type HttpResponse,
   isTransient,
+  RejectedError,
   releasingOnError,
   retry,
   TransientError,
@@ -14,6 +15,10 @@ export interface Influx {
   /** Posts with retries. After too many failures in a row it fails at once, for a while. */
   post(request: Omit<HttpRequest, 'method'>): Promise<HttpResponse>
   close(): void
+}
+
+export function isTooWide({ message }: Error): boolean {
+  return /query would .* parquet files/i.test(message)
 }
 
 export async function connectInflux(
@@ -50,7 +55,11 @@ export async function connectInflux(
         })
       }
       try {
-        const send = (): Promise<HttpResponse> => client.request({ ...request, method: 'POST' })
+        const send = (): Promise<HttpResponse> =>
+          client.request({ ...request, method: 'POST' }).catch((cause) => {
+            // Version 3 answers 500 to a query that is too wide, which waiting does not mend.
+            throw isTooWide(cause) ? new RejectedError(cause.message, { cause }) : cause
+          })
         const response = await retry(policy, signal, send)
         failures = 0
         return response

@@ -35,14 +35,22 @@ function clausesFor(ids: readonly string[]): JsonObject[] {
   }))
 }
 
-/** The oldest documents that sort after `after`, leaving out `without` and those that are too new. */
+export interface Bounds {
+  readonly after?: bigint
+  readonly without?: readonly string[]
+  readonly untilMs: number
+}
+
+export type Search = (bounds: Bounds) => Promise<Hit[]>
+
+/** The oldest documents that sort after `after`, up to `untilMs`, leaving out `without`. */
 export async function search(
   client: HttpClient,
   settings: Settings,
-  { after, without = [] }: { after?: bigint; without?: readonly string[] },
+  { after, without = [], untilMs }: Bounds,
 ): Promise<Hit[]> {
   const field = settings.timestamp_field
-  const settled = { range: { [field]: { lte: Date.now() - settings.lag, format: 'epoch_millis' } } }
+  const settled = { range: { [field]: { lte: untilMs, format: 'epoch_millis' } } }
   const filter = [settings.query ?? { match_all: {} }, settled]
   const response = await client.request({
     method: 'POST',

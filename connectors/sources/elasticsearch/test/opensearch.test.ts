@@ -38,7 +38,7 @@ describe.skipIf(missing('opensearch'))('the Elasticsearch source, on OpenSearch'
       })
     }
     const open = (state, more) => openConnector(definition, { ...settings(), ...more }, { state })
-    return { port: server.port, settings, insert, open }
+    return { index, port: server.port, settings, insert, open }
   }
   const numbers = ({ records }) => records.map(({ payload }) => payload.n).sort((a, b) => a - b)
 
@@ -66,6 +66,59 @@ describe.skipIf(missing('opensearch'))('the Elasticsearch source, on OpenSearch'
     await insert(rows(3), ({ n }) => (n === 1 ? Date.now() : 1_700_000_000_500))
     expect(numbers(await drain(source, 1))).toEqual([0])
     expect((await source.poll()).records).toEqual([])
+  })
+
+  test.each(['date', 'date_nanos'])(
+    'an index that refreshes late loses no document to a quick one, by %s',
+    async (type) => {
+      const [quick, slow] = [await newIndex(type), await newIndex(type)]
+      await call('PUT', `/${slow.index}/_settings`, { refresh_interval: '1h' })
+      const timeOf = ({ n }) => new Date(Date.now() - 1_800_000 + 1000 * n).toJSON()
+      for (const n of [0, 2, 4, 6, 8])
+        await call('PUT', `/${slow.index}/_doc/${n}`, { n, '@timestamp': timeOf({ n }) })
+      await quick.insert(
+        [1, 3, 5, 7, 9].map((n) => ({ n })),
+        timeOf,
+      )
+      const index = `${quick.index},${slow.index}`
+      const first = await drain(await quick.open(undefined, { index }), 5)
+      await call('POST', `/${slow.index}/_refresh`)
+      const source = await quick.open(first.state, { index })
+      const records = [
+        ...first.records,
+        ...(await drain(source, 10 - first.records.length)).records,
+      ]
+      expect(numbers({ records })).toEqual(rows(10).map(({ n }) => n))
+      expect((await source.poll()).records).toEqual([])
+    },
+  )
+
+  test('past the documents that it can remember, new ones wait until none can be late', async () => {
+    const { insert, open } = await newIndex()
+    const start = Date.now() - 60_000
+    await insert(rows(3100), ({ n }) => start + n)
+    const source = await open(undefined, { batch_size: 1000, lookback: '1h' })
+    const first = await drain(source, 3000)
+    expect((await source.poll()).records).toEqual([])
+    const rest = await drain(await open(first.state, { batch_size: 1000, lookback: '1s' }), 100)
+    expect(numbers({ records: [...first.records, ...rest.records] })).toEqual(
+      rows(3100).map(({ n }) => n),
+    )
+    expect(rest.state.earlier).toEqual([])
+  })
+
+  test('documents with no time are reported, and an index with none is fatal', async () => {
+    const [{ index, open }, nanos] = [await newIndex(), await newIndex('date_nanos')]
+    await call('PUT', `/${index}/_doc/1?refresh`, { n: 1 })
+    expect((await open()).logged).toEqual([expect.stringContaining('lack "@timestamp"')])
+    await call('PUT', '/timeless/_doc/1?refresh', { n: 2 })
+    for (const both of ['timeless', `${index},timeless`]) {
+      await expect(open(undefined, { index: both })).rejects.toThrow('timeless/1 has no field')
+    }
+    await open(undefined, { index: `${index},timeless`, query: { term: { n: 3 } } })
+    await expect(open(undefined, { index: `${index},${nanos.index}` })).rejects.toThrow(
+      'date_nanos',
+    )
   })
 
   test('a missing index and a bad query are not retried', async () => {

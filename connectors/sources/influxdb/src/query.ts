@@ -1,4 +1,4 @@
-import type { Influx } from '@picomq/connector-influxdb'
+import { type Influx, isTooWide } from '@picomq/connector-influxdb'
 import {
   FatalError,
   type Json,
@@ -10,9 +10,12 @@ import {
 } from '@picomq/connector-sdk'
 import { parse } from 'csv-parse/sync'
 import type { Settings } from './settings.js'
+import type { Range } from './windows.js'
 
 /** These describe the query, not the row, and change from one poll to the next. */
 const fluxColumns = new Set(['', 'result', 'table', '_start', '_stop'])
+
+const lastTime = '2262-01-01T00:00:00.000000000Z'
 
 function fluxValue(text: string, type = 'string'): Json {
   if (type === 'string') return text
@@ -46,14 +49,35 @@ function fluxTables(csv: string): JsonObject[][] {
   return [...tables.values()]
 }
 
-/** Gives the rows table by table, since Flux applies a limit to each. SQL gives one. */
+const lowerBound = /([\w."]+)\s*>=?\s*((?:timestamp\s*)?'\$cursor'(?:::timestamp)?)/gi
+
+/** Gives a query's `time >= '$cursor'` an upper bound too, unless it has one. */
+function bounded(template: string): string {
+  if (template.includes('$until')) return template
+  const changed = template.replace(
+    lowerBound,
+    (whole, column, value) => `(${whole} AND ${column} < ${value.replace('$cursor', '$until')})`,
+  )
+  if (changed !== template) return changed
+  throw new FatalError(
+    "the query covers more files than the server allows; add time < '$until' to it",
+  )
+}
+
+/**
+ * Gives the rows table by table, since Flux applies a limit to each. SQL gives one. A
+ * `RejectedError` means that the range is too wide.
+ */
 export async function runQuery(
   influx: Influx,
   { version, query: template, org = '', db }: Settings,
-  values: { cursor: string; limit: number },
+  { cursor, limit, until }: Range,
 ): Promise<JsonObject[][]> {
-  const filled: Record<string, unknown> = { ...values, offset: 0 }
-  const query = template.replace(/\$(cursor|limit|offset)\b/g, (_, name) => String(filled[name]))
+  const filled: Record<string, unknown> = { cursor, limit, offset: 0, until: until ?? lastTime }
+  const query = (until ? bounded(template) : template).replace(
+    /\$(cursor|until|limit|offset)\b/g,
+    (_, name) => String(filled[name]),
+  )
   const [path, body] =
     version === 'v2'
       ? [
@@ -64,7 +88,9 @@ export async function runQuery(
   const { text } = await influx
     .post({ path, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
     .catch((error) => {
-      throw error instanceof RejectedError ? new FatalError(error.message) : error
+      throw error instanceof RejectedError && !isTooWide(error)
+        ? new FatalError(error.message)
+        : error
     })
   if (version === 'v2') return fluxTables(text)
   return [text.split('\n').flatMap((line) => (line ? [parseJson(line) as JsonObject] : []))]

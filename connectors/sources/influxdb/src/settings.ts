@@ -21,6 +21,7 @@ export const settings = sharedSettings
     cursor_field: setting.text().optional().describe('The time column: `_time`, or `time` on `v3`'),
     initial_offset: time.default('1970-01-01T00:00:00Z').describe('The first `$cursor`'),
     poll_interval: setting.duration('5s').describe('The wait after a batch that is not full'),
+    lookback: setting.duration('1m').describe('How long after its time a point may be written'),
     stuck_batch_cap_factor: setting
       .count(10, 100)
       .describe('More rows at one time than this many batches is fatal'),

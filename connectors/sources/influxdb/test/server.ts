@@ -4,7 +4,7 @@ import { influxAccess, influxGate, startStandIn } from '@picomq/harness-services
 const flux =
   /^from\(bucket: "test"\) \|> range\(start: (\S+Z)\) \|> filter\(fn: \(r\) => r._measurement == "(\w+)"\) \|> limit\(n: (\d+)\)$/
 const sql =
-  /^SELECT \* FROM (\w+) WHERE time (>=?) '(\S+Z)' ORDER BY time LIMIT (\d+) OFFSET (\d+)$/
+  /^SELECT \* FROM (\w+) WHERE \(?time (>=?) '(\S+Z)'(?: AND time < '(\S+Z)'\))? ORDER BY time LIMIT (\d+) OFFSET (\d+)$/
 
 const line = /(\w+),s=(\w+) v="([^\n]*)" (\d+)0{8}1/g
 
@@ -40,10 +40,20 @@ export function startInfluxQueryApi() {
   }
 
   function querySql({ db, q, format }) {
-    const [, name, operator, cursor, limit, offset] = sql.exec(q) ?? []
+    const [, name, operator, cursor, until = '3', limit, offset] = sql.exec(q) ?? []
     if (db !== influxAccess.db) return [404, { error: 'database not found' }]
     if (!name || format !== 'jsonl') return [400, { error: 'SQL error' }]
-    const found = select(name, (time) => time > cursor || (operator === '>=' && time === cursor))
+    const found = select(
+      name,
+      (time) => time < until && (time > cursor || (operator === '>=' && time === cursor)),
+    )
+    // Core keeps a file for each ten minutes that have points.
+    if (new Set(found.map(({ time }) => time.slice(0, 15))).size > 432) {
+      return [
+        500,
+        'error while planning query: External error: Query would scan 432 Parquet files, exceeding the file limit.',
+      ]
+    }
     const page = found.slice(Number(offset)).slice(0, Number(limit))
     return [
       200,

@@ -158,7 +158,7 @@ describe.skipIf(missing('postgres') || missing('minio'))('with Postgres and S3',
     const guide = readFileSync(new URL('../../../../docs/migrate.md', import.meta.url), 'utf8')
     const [source, sink] = [...guide.matchAll(/```toml\n(.*?)```/gs)].map(([, toml]) => toml)
     const runtime = await shared.start(
-      { 'connectors/shop.toml': source, 'connectors/copy.toml': sink },
+      { 'connectors/shop.toml': source, 'connectors/mirror.toml': sink },
       {
         env: {
           SHOP_URL: from.url,
