@@ -6,16 +6,23 @@ import type { Found } from './discovery.js'
 import type { PartitionPump } from './partition-pump.js'
 import { keyOf, type Place } from './place.js'
 
-export type Commit = (position: string, signal: AbortSignal) => Promise<void>
+/** A pump's dealings with its group. */
+export interface Seat {
+  commit(position: string, signal: AbortSignal): Promise<void>
+  /** Ends the pump if the group's position has gone back, as after a restore of the node. */
+  confirm(signal: AbortSignal): Promise<void>
+}
 
 /** `position` is the committed one, or `beginning`. */
 export type StartPump = (
   topic: Found,
   from: { place: Place; position: string },
-  commit: Commit,
+  seat: Seat,
 ) => PartitionPump
 
 const leaveTimeoutMs = 2000
+/** No node is restored this quickly. */
+const trustMs = 500
 
 /**
  * A sink's seat in one consumer group, with a pump for each partition that it is given. A pump
@@ -28,8 +35,6 @@ export class GroupReader {
   readonly #pumps = new Map<string, PartitionPump>()
   /** The pumps of deleted topics, until they have written what they hold. */
   readonly #retired = new Set<PartitionPump>()
-  /** What each pump had committed when the last assignment ended. */
-  #committed = new Map<string, number>()
   #subscribed = ''
   #member: Promise<GroupMember | undefined> = Promise.resolve(undefined)
 
@@ -115,23 +120,59 @@ export class GroupReader {
         ? [{ topic, position, place: { topic: name, topicId: topic.id, partition } }]
         : []
     })
-    // A position that has gone back means a restored node, whose records from there on are new.
-    const kept = given.filter(
-      ({ place, position }) => (Number(position) || 0) >= (this.#committed.get(keyOf(place)) ?? 0),
-    )
-    const keys = new Set(kept.map(({ place }) => keyOf(place)))
+    const keys = new Set(given.map(({ place }) => keyOf(place)))
     const gone = await this.#deletedAmong((place) => !keys.has(keyOf(place)))
     await this.retire(({ topicId }) => gone.has(topicId))
     await this.#drop((place) => !keys.has(keyOf(place)))
-    signal.addEventListener('abort', () => {
-      this.#committed = new Map([...this.#pumps].map(([key, pump]) => [key, pump.committed]))
-    })
     if (signal.aborted || this.#run.stopping.aborted) return
     for (const { topic, place, position } of given) {
-      if (this.#pumps.has(keyOf(place))) continue
-      const commit: Commit = (next, until) => this.#commit(place, next, until)
-      this.#pumps.set(keyOf(place), this.#startPump(topic, { place, position }, commit))
+      if (!this.#pumps.has(keyOf(place))) this.#start(topic, place, position)
     }
+  }
+
+  #start(topic: Found, place: Place, position: string): void {
+    let committed = Number(position) || 0
+    let knownAtMs = performance.now()
+    const confirm = async (signal: AbortSignal): Promise<void> => {
+      const askedAtMs = performance.now()
+      const least = committed
+      if (least === 0 || askedAtMs - knownAtMs < trustMs) return
+      const stored = await this.#storedPosition(place, signal)
+      if ((stored ?? 0) >= least) {
+        knownAtMs = askedAtMs
+        return
+      }
+      // A topic's positions are deleted with it, and discovery deals with that.
+      const found = await findTopic(this.#run.pico, place.topic, signal, place.partition)
+      if (found?.id !== place.topicId || signal.aborted) return
+      this.#run.log.warn(`${place.topic} has gone back, so it is read again from ${stored ?? 0}`)
+      pump.detach()
+      void pump.done.then(() => {
+        if (this.#pumps.get(keyOf(place)) !== pump || this.#run.stopping.aborted) return
+        this.#start(topic, place, String(stored ?? 'beginning'))
+      })
+    }
+    const commit = async (next: string, signal: AbortSignal): Promise<void> => {
+      await confirm(signal)
+      signal.throwIfAborted()
+      const askedAtMs = performance.now()
+      await this.#commit(place, next, signal)
+      committed = Number(next)
+      knownAtMs = askedAtMs
+    }
+    const pump = this.#startPump(topic, { place, position }, { commit, confirm })
+    this.#pumps.set(keyOf(place), pump)
+  }
+
+  async #storedPosition(
+    { topic, partition }: Place,
+    signal: AbortSignal,
+  ): Promise<number | undefined> {
+    const path = `/_groups/${encodeURIComponent(this.#group)}/offsets`
+    const query = { stream: `${topic}?partition=${partition}` }
+    type Answer = { offsets: Record<string, { position: number }> }
+    const { offsets } = await this.#run.pico.request<Answer>('GET', path, { query, signal })
+    return Object.values(offsets)[0]?.position
   }
 
   /** The group may take a deleted topic away before discovery has noticed. */

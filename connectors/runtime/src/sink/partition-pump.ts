@@ -19,6 +19,8 @@ export interface PumpParts {
   readonly skipsLost: boolean
   write(records: readonly StreamRecord[], signal: AbortSignal): Promise<void>
   commit(position: string, signal: AbortSignal): Promise<void>
+  /** Detaches the pump if its position no longer stands. */
+  confirm(signal: AbortSignal): Promise<void>
 }
 
 const pageRecordsMax = 10_000
@@ -29,8 +31,6 @@ export class PartitionPump implements Holder {
   readonly place: Place
   /** Never rejects: a failure ends the run. */
   readonly done: Promise<void>
-  /** The last position that the group is known to have stored. */
-  committed = 0
   readonly #run: Run
   readonly #parts: PumpParts
   readonly #backlog: Backlog
@@ -88,12 +88,17 @@ export class PartitionPump implements Holder {
     this.finish()
   }
 
-  /** The topic is gone. Writes what it holds, and resolves once it can commit no more. */
-  async retire(): Promise<void> {
-    if (this.#behind) this.#lose('the topic was deleted before all of it was read')
+  /** Writes what it holds, and neither reads nor commits any more. */
+  detach(): void {
     this.#backlog.abandonReplay()
     this.#committing.abort()
     this.finish()
+  }
+
+  /** The topic is gone. Writes what it holds, and resolves once it can commit no more. */
+  async retire(): Promise<void> {
+    if (this.#behind) this.#lose('the topic was deleted before all of it was read')
+    this.detach()
     await this.#lastCommit.catch(() => {})
   }
 
@@ -122,9 +127,13 @@ export class PartitionPump implements Holder {
       }
       const paid: number = this.#behind ? budget.pageBytes : 0
       budget.add(paid)
-      const page: Page = await this.#run
-        .persist(() => this.#read(position, paid || budget.idlePageBytes), signal)
-        .finally(() => budget.add(-paid))
+      let attempts = 0
+      const read = async (): Promise<Page> => {
+        // The node that answers after a failure may be a restored one.
+        if (attempts++ > 0) await this.#parts.confirm(signal)
+        return this.#read(position, paid || budget.idlePageBytes)
+      }
+      const page = await this.#run.persist(read, signal).finally(() => budget.add(-paid))
       backlog.push(page.records)
       if (page.upToDate && backlog.incomplete && !backlog.empty) backlog.abandonReplay()
       budget.add(weightOf(page.records))
@@ -157,7 +166,7 @@ export class PartitionPump implements Holder {
         await pause(missingPauseMs, signal)
         return nothingUpTo(position)
       }
-      // The node has been restored. Its group will say so, and this pump is then replaced.
+      // The node has been restored, as the next attempt will find.
       if (isKind(error, 'bad_request') && Number(error.next) < Number(position)) {
         throw new TransientError(error.message, { cause: error })
       }
@@ -171,7 +180,6 @@ export class PartitionPump implements Holder {
     const { signal } = this.#committing
     try {
       await this.#parts.commit(position, signal)
-      this.committed = Number(position)
     } catch (error) {
       if (!signal.aborted) throw error
     }

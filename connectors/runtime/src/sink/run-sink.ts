@@ -27,7 +27,7 @@ function pumpStarter(run: Run, sink: Sink, state: ConnectorState): StartPump {
   const budget = new Budget(definition.max_buffer_bytes)
   const save = (signal: AbortSignal): Promise<void> =>
     run.persist(() => run.meter.time('state_save', () => state.save()), signal)
-  return ({ block }, { place, position }, commit) => {
+  return ({ block }, { place, position }, seat) => {
     const codec = codecs[(definition.topics as SinkBlock[]).indexOf(block)] as BodyCodec
     const key = keyOf(place)
     return new PartitionPump(run, {
@@ -37,6 +37,7 @@ function pumpStarter(run: Run, sink: Sink, state: ConnectorState): StartPump {
       limits: limitsOf(sink, block),
       begun: sink.stableBatches ? state.batches.get(key) : undefined,
       skipsLost: block.skip_lost_records,
+      confirm: seat.confirm,
       async write(records, signal) {
         if (sink.stableBatches) {
           state.batches.set(key, rangeOf(records))
@@ -45,7 +46,7 @@ function pumpStarter(run: Run, sink: Sink, state: ConnectorState): StartPump {
         await writer.write({ place, codec, records }, signal)
       },
       async commit(next, signal) {
-        await run.persist(() => run.meter.time('commit', () => commit(next, signal)), signal)
+        await run.persist(() => run.meter.time('commit', () => seat.commit(next, signal)), signal)
         // The batch is over, and the state says so from its next save.
         state.batches.delete(key)
         if (state.starts.delete(key)) await save(signal)

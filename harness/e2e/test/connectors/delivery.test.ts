@@ -83,18 +83,18 @@ test('a target that refuses everything stops the sink, and a redrive sends its d
     'not json',
     ...numbers(59, 1),
   ])
-  const hook = { url: `${target.url}/hooks/T0/\${HOOK}?sig=opensesame` }
+  const hook = { url: `${target.url}/hooks/T0K3N42/\${HOOK}?sig=opensesame` }
   const files = httpSink('refused', hook, { block: 'topics = ["refused"]\nbatch_length = 20' })
   const env = { HOOK: 'xoxb-secret' }
   const runtime = await start(files, { env })
   await untilStatus(runtime, '/sinks/refused', 'error', '59 records in a row were rejected')
   expect(await committed('refused')).toEqual([40])
-  expect(target.requests[0].url).toBe('/hooks/T0/xoxb-secret?sig=opensesame')
+  expect(target.requests[0].url).toBe('/hooks/T0K3N42/xoxb-secret?sig=opensesame')
   const shown = await Promise.all(
     ['', '/configs'].map((path) => call(runtime, 'GET', `/sinks/refused${path}`)),
   )
   const everywhere = JSON.stringify([shown, await read('/dlq/refused'), runtime.program.stderr()])
-  expect(everywhere).not.toMatch(/xoxb|opensesame|hooks\/T0/)
+  expect(everywhere).not.toMatch(/xoxb|opensesame|T0K3N42/)
 
   target.answer = () => 200
   const redrive = (key) =>
