@@ -103,6 +103,15 @@ export async function writeRecords<Value>(
   plan: WritePlan<Value>,
 ): Promise<Rejection[]> {
   const { items, rejected } = encodeEach(records, plan.encode)
+  return rejected.concat(await writeEncoded(items, plan))
+}
+
+/** `writeRecords` for what is encoded already. */
+export async function writeEncoded<Value>(
+  items: readonly Encoded<Value>[],
+  plan: Omit<WritePlan<Value>, 'encode'>,
+): Promise<Rejection[]> {
+  const rejected: Rejection[] = []
   for (const chunk of chunks(items, plan)) {
     for (const rejection of await writeHalving(chunk, plan.send)) rejected.push(rejection)
   }

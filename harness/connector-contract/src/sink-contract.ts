@@ -25,8 +25,6 @@ export interface SinkContract {
   readonly local?: boolean
   /** Set if the target drops a request that it has seen, which another sink's must not pass for. */
   readonly tokens?: boolean
-  /** False for a sink that cannot yet tell an offset that comes again from a replay. */
-  readonly reusedOffsets?: boolean
 }
 
 /** Declares the tests that every sink must pass. */
@@ -70,7 +68,7 @@ export function sinkContract(contract: SinkContract): void {
       await expectStored([...rows(10), ...(contract.replay === 'once' ? [] : rows(6))])
     })
 
-    test.skipIf(contract.reusedOffsets === false).for([
+    test.for([
       { after: 'its topic is created again', topicId: 'f'.repeat(32) },
       { after: 'its node is restored', record: { timestamp: firstTimestamp + 60_000 } },
     ])(

@@ -38,15 +38,16 @@ export async function bulk(
     // Documents are judged one by one, so a 400 for the whole request is not about them.
     if (response.status === 400) throw new FatalError(httpFailure(response).message)
     if (response.status !== 200) throw httpFailure(response)
-    const outcomes = response.json<{ items?: { index: Outcome }[] }>().items
+    const outcomes = response.json<{ items?: Record<string, Outcome>[] }>().items
     if (outcomes?.length !== unsent.length) {
       throw new TransientError(`${response.request} did not answer for every document`)
     }
 
     let busy = ''
     unsent = unsent.filter(({ offset }, position) => {
-      const { status, error } = (outcomes[position] as { index: Outcome }).index
-      if (status < 300) return false
+      const { status, error } = Object.values(outcomes[position] ?? {})[0] as Outcome
+      // A document that was to be deleted may be gone already.
+      if (status < 300 || (status === 404 && !error)) return false
       const reason = `${error?.type}: ${error?.reason}`
       if (isTransientStatus(status)) busy = reason
       else if ([400, 409].includes(status) && !indexFaults.test(reason))

@@ -3,13 +3,16 @@ import {
   defineSink,
   destinations,
   documentOf,
+  type Encoded,
   elasticsearchClient,
   elasticsearchSettings,
+  encodeEach,
   FatalError,
   headersOf,
   httpFailure,
   keyText,
   metadataOf,
+  mirroring,
   type Rejection,
   recordId,
   releasingOnError,
@@ -18,23 +21,22 @@ import {
   type SinkRecord,
   setting,
   stringifyJson,
-  withOwnFields,
-  writeRecords,
+  writeEncoded,
+  writeMode,
   z,
 } from '@picomq/connector-sdk'
 import { bulk } from './bulk.js'
-import { type Document, NumberGuard, withNumberTemplates } from './numbers.js'
+import { type Document, indexed } from './document.js'
+import { mirrorOf } from './mirror.js'
+import { NumberGuard, withNumberTemplates } from './numbers.js'
 
 const requestLengthMax = 10_000_000
 const nameBytesMax = 255
-/** The index refuses a document that has one of its own fields. */
-const reservedFields =
-  `_id _index _source _routing _type _version _seq_no _primary_term _field_names
-  _ignored _doc_count _nested_path _tier _data_stream_timestamp _feature _tsid`.split(/\s+/)
 
 const settings = z.object({
   ...elasticsearchSettings,
   index: setting.template().describe('Put in lower case; forbidden characters become `_`'),
+  write_mode: writeMode,
   create_index_if_not_exists: setting.flag(true).describe('Create a missing index'),
   index_mapping: setting.jsonObject().optional().describe('The body that creates it'),
   batch_size: z.int().min(1).optional().describe('Documents per request; a whole batch if absent'),
@@ -60,14 +62,7 @@ function encode(settings: Settings, batch: SinkBatch, record: SinkRecord): Docum
     pico_key: settings.include_key ? keyText(record) : undefined,
     pico_headers: headersOf(record),
   }
-  const payload = documentOf(record.payload, batch.schema)
-  const fields = withOwnFields(
-    payload,
-    own,
-    reservedFields.filter((name) => name in payload),
-  )
-  const action = { index: { _id: recordId(batch, record) } }
-  return { fields, lines: `${JSON.stringify(action)}\n${stringifyJson(fields)}\n` }
+  return indexed(recordId(batch, record), documentOf(record.payload, batch.schema), own)
 }
 
 async function open(
@@ -92,17 +87,23 @@ async function open(
     throw httpFailure(created)
   }
 
-  async function prepare(index: string): Promise<(batch: SinkBatch) => Promise<Rejection[]>> {
+  async function prepare(index: string): Promise<Sink['write']> {
     const path = await ensure(index)
     const guard = new NumberGuard(client, path)
-    return (batch) =>
-      writeRecords(batch.records, {
-        encode: (record) => encode(settings, batch, record),
+    const write = (documents: readonly Encoded<Document>[]): Promise<Rejection[]> =>
+      writeEncoded(documents, {
         count: settings.batch_size,
         bytes: requestLengthMax,
         sizeOf: ({ lines }) => lines.length,
         send: (all) => guard.write(all, (items) => bulk(client, signal, { path, items })),
       })
+    if (settings.write_mode === 'mirror') return mirroring(index, mirrorOf(client, path, write))
+    return async (batch) => {
+      const { items, rejected } = encodeEach(batch.records, (record) =>
+        encode(settings, batch, record),
+      )
+      return rejected.concat(await write(items))
+    }
   }
 
   const writerFor = await releasingOnError(close, async () => {

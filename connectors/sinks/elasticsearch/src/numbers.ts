@@ -1,5 +1,6 @@
 // An index types a new field by its first value, and then cuts every later number to that type:
 // after 10, it takes 0.99 for 0. Only `_source` keeps what was sent.
+
 import {
   type Encoded,
   eachLeaf,
@@ -12,16 +13,12 @@ import {
   type JsonObject,
   type Rejection,
 } from '@picomq/connector-sdk'
+import type { Document } from './document.js'
 
 interface Mapping {
   readonly type?: string
   readonly properties?: Record<string, Mapping>
   readonly dynamic_templates?: object[]
-}
-
-export interface Document {
-  readonly fields: JsonObject
-  readonly lines: string
 }
 
 type Send = (items: readonly Encoded<Document>[]) => Promise<Rejection[]>

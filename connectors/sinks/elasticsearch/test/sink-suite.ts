@@ -4,6 +4,7 @@ import {
   batchOf,
   expectExactOrRejected,
   expectKeptApart,
+  expectMirror,
   openConnector,
   rows,
   sinkContract,
@@ -159,5 +160,12 @@ export function describeSink(server) {
       aggs: { all: { sum: { field: 'price' } } },
     })
     expect(Number(found.aggregations.all.value)).toBeCloseTo(rejected.length > 0 ? 10 : 10.99)
+  })
+
+  test('mirrors a table', async () => {
+    await expectMirror(await open('mirror', { write_mode: 'mirror' }), async () => {
+      await server.call('POST', '/mirror/_refresh')
+      return (await server.call('GET', '/mirror/_search')).hits.hits.map(({ _source }) => _source)
+    })
   })
 }

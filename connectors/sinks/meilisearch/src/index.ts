@@ -1,18 +1,19 @@
 import {
   base64,
   type Context,
-  checkDocument,
   defineSink,
   destinations,
   documentOf,
   eachLeaf,
   FatalError,
   HttpClient,
+  type HttpRequest,
   headersOf,
   httpFailure,
   type JsonObject,
   keyText,
   metadataOf,
+  mirroring,
   recordId,
   releasingOnError,
   retrying,
@@ -23,11 +24,10 @@ import {
   withOwnFields,
   writeRecords,
 } from '@picomq/connector-sdk'
-import { checkFloats } from './numbers.js'
-import { type Settings, settings } from './settings.js'
+import { mirrorOf } from './mirror.js'
+import { checkExact } from './numbers.js'
+import { requestLengthMax, type Settings, settings } from './settings.js'
 import { type Begun, taskRunner } from './tasks.js'
-
-const requestLengthMax = 20_000_000
 
 function idOf(batch: SinkBatch, record: SinkRecord): string {
   if (!record.legacy) return `pico_${recordId(batch, record).replace(/[^\w-]/g, '_')}`
@@ -47,10 +47,7 @@ function hasKey(fields: JsonObject, key: string): boolean {
 function encode(settings: Settings, batch: SinkBatch, record: SinkRecord): string {
   const { primary_key: primaryKey } = settings
   const fields = documentOf(record.payload, batch.schema)
-  if (!settings.allow_rounding) {
-    checkDocument(fields)
-    checkFloats(fields)
-  }
+  if (!settings.allow_rounding) checkExact(fields)
   const id = idOf(batch, record)
   const keyed = hasKey(fields, primaryKey)
   return stringifyJson(
@@ -84,8 +81,7 @@ async function open(
   const runTask = taskRunner(client, settings, signal)
   const creating: Begun = new Map()
 
-  /** Gives the path that takes the index's documents. */
-  async function prepare(uid: string): Promise<string> {
+  async function ensure(uid: string): Promise<void> {
     const found = await client.send({ method: 'GET', path: `/indexes/${uid}` })
     if (found.status === 404 && settings.create_index_if_not_exists) {
       const create = { method: 'POST', path: '/indexes', body: JSON.stringify({ uid, primaryKey }) }
@@ -100,26 +96,13 @@ async function open(
         )
       }
     }
-    return `/indexes/${uid}/documents?primaryKey=${encodeURIComponent(primaryKey)}`
   }
 
-  const pathOf = await releasingOnError(close, async () => {
-    const opening = { ...settings, max_retries: settings.max_open_retries }
-    const health = { method: 'GET', path: '/health' }
-    await retrying(opening, signal)(() => client.request(health))
-    return destinations(settings.index, prepare, {
-      rename: (name) => name.replace(/[^A-Za-z0-9_-]/gu, '_'),
-      knownTopics,
-    })
-  })
-  if (!settings.wait_for_tasks)
-    log.warn('wait_for_tasks is off, so a task that fails loses records')
-
-  const begunFor = new WeakMap<SinkBatch, Begun>()
-  const method = settings.document_action === 'replace' ? 'POST' : 'PUT'
-  return {
-    async write(batch) {
-      const path = await pathOf(batch.topic)
+  function appending(uid: string): Sink['write'] {
+    const method = settings.document_action === 'replace' ? 'POST' : 'PUT'
+    const path = `/indexes/${uid}/documents?primaryKey=${encodeURIComponent(primaryKey)}`
+    const begunFor = new WeakMap<SinkBatch, Begun>()
+    return async (batch) => {
       const begun = begunFor.get(batch) ?? new Map()
       begunFor.set(batch, begun)
       const rejected = await writeRecords(batch.records, {
@@ -136,9 +119,32 @@ async function open(
       })
       begunFor.delete(batch)
       return rejected
-    },
-    close,
+    }
   }
+
+  async function prepare(uid: string): Promise<Sink['write']> {
+    await ensure(uid)
+    if (settings.write_mode === 'append') return appending(uid)
+    // Another attempt at a mirror's batch starts over, so a slow task must not fail it.
+    const runToEnd = taskRunner(client, { ...settings, task_timeout: Infinity }, signal)
+    const run = (request: HttpRequest): Promise<void> =>
+      runToEnd(new Map(), uid, () => retry(() => client.request(request)))
+    return mirroring(uid, mirrorOf({ client, settings, run }, uid))
+  }
+
+  const writerFor = await releasingOnError(close, async () => {
+    const opening = { ...settings, max_retries: settings.max_open_retries }
+    const health = { method: 'GET', path: '/health' }
+    await retrying(opening, signal)(() => client.request(health))
+    return destinations(settings.index, prepare, {
+      rename: (name) => name.replace(/[^A-Za-z0-9_-]/gu, '_'),
+      knownTopics,
+    })
+  })
+  if (!settings.wait_for_tasks)
+    log.warn('wait_for_tasks is off, so a task that fails loses records')
+
+  return { write: async (batch) => (await writerFor(batch.topic))(batch), close }
 }
 
 export default defineSink({

@@ -1,4 +1,5 @@
 import {
+  checkDocument,
   eachLeaf,
   isJsonNumber,
   isLong,
@@ -16,7 +17,8 @@ function asRead(float: number): number {
 }
 
 /** Rejects a float whose last digit would change. Vectors and places are measures, and are let be. */
-export function checkFloats(fields: JsonObject): void {
+export function checkExact(fields: JsonObject): void {
+  checkDocument(fields)
   eachLeaf(fields, (leaf, path) => {
     if (!isJsonNumber(leaf) || /^_(vectors|geo)\b/.test(path)) return
     const text = String(leaf)

@@ -3,6 +3,7 @@ import {
   batchOf,
   expectExactOrRejected,
   expectKeptApart,
+  expectMirror,
   openConnector,
   rows,
   sinkContract,
@@ -127,5 +128,10 @@ describe.skipIf(missing('meilisearch'))('the Meilisearch sink', () => {
 
   test('topics that would share an index are refused', async () => {
     await expectKeptApart(await open('{topic}'), ['a.b', 'a_b'])
+  })
+
+  test('mirrors a table', async () => {
+    const sink = await open('mirror', { write_mode: 'mirror', primary_key: undefined })
+    await expectMirror(sink, () => documents('mirror'))
   })
 })

@@ -33,7 +33,7 @@ function numberOf(text: string): unknown {
   }
 }
 
-function bsonOf(value: Json | undefined, depth: number): unknown {
+export function bsonOf(value: Json | undefined, depth: number): unknown {
   if (depth > depthMax) throw new RejectedError(`MongoDB nests at most ${depthMax} deep`)
   if (isJsonNumber(value)) return numberOf(String(value))
   if (Array.isArray(value)) return value.map((item) => bsonOf(item, depth + 1))

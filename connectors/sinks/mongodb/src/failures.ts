@@ -24,11 +24,13 @@ export function mongoFailure(cause: unknown): Error {
   return new (fatal ? FatalError : TransientError)(`MongoDB: ${messageOf(cause)}`, { cause })
 }
 
-/** The records that an unordered insert refused. Throws unless all the others are stored. */
+/** The records that an unordered write refused. Throws unless all the others are stored. */
 export function rejectionsOf(error: unknown, items: readonly Encoded<unknown>[]): Rejection[] {
   if (!(error instanceof MongoBulkWriteError)) throw mongoFailure(error)
   const refusals = [error.writeErrors].flat()
-  const accountedFor = refusals.length + error.insertedCount === items.length
+  const accountedFor =
+    refusals.length + error.insertedCount + error.matchedCount + error.upsertedCount ===
+    items.length
   if (!accountedFor || refusals.length === 0 || error.result.getWriteConcernError()) {
     throw mongoFailure(error)
   }

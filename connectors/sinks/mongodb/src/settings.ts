@@ -1,4 +1,4 @@
-import { setting, z } from '@picomq/connector-sdk'
+import { setting, writeMode, z } from '@picomq/connector-sdk'
 
 export const settings = z.object({
   connection_uri: setting
@@ -11,6 +11,7 @@ export const settings = z.object({
     .describe('Writes wait for the journal unless it sets a write concern'),
   database: setting.text().describe('The database'),
   collection: setting.template().describe('The collection'),
+  write_mode: writeMode,
   auto_create_collection: setting.flag(false).describe('Create the collection if it is missing'),
   payload_format: setting
     .choice(['binary', 'json', 'string'], { text: 'string' })

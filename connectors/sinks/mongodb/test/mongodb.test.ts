@@ -2,6 +2,7 @@ import { FatalError, jsonNumber, parseJson } from '@picomq/connector-sdk'
 import {
   batchOf,
   expectExactOrRejected,
+  expectMirror,
   firstTimestamp,
   openConnector,
   sinkContract,
@@ -104,5 +105,14 @@ describe.skipIf(missing('mongod'))('the MongoDB sink', () => {
         v: v instanceof Decimal128 ? jsonNumber(String(v)) : v,
       }))
     await expectExactOrRejected({ sink: await open('values'), columns: { v: 'any' }, read }, 200)
+  })
+
+  test('mirrors a table, and stops at a row that the collection refuses', async () => {
+    await expectMirror(await open('mirror', { write_mode: 'mirror' }), () => documents('mirror'))
+    await database.createCollection('picky', { validator: { id: { $ne: 'c' } } })
+    const picky = await open('picky', { write_mode: 'mirror' })
+    await expect(expectMirror(picky, () => documents('picky'))).rejects.toThrow(
+      'the row {"id":"c"}',
+    )
   })
 })
