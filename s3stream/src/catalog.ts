@@ -7,6 +7,8 @@ export interface Block {
   readonly length: number
   /** The server time of the last entry. */
   readonly timeMs: number
+  /** How much older the first entry is. Unknown in a block that 0.1.0 wrote. */
+  readonly spanMs?: number | undefined
   /** The greatest time that any record claims. */
   readonly recordTimeMs: number
 }

@@ -106,6 +106,25 @@ export class Stream {
     return undefined
   }
 
+  /** The first offset, from `from` on, that was appended after `timeMs`. It reads one block at most. */
+  async firstAfter(timeMs: number, from: number): Promise<number> {
+    let offset = from
+    while (offset < this.endOffset) {
+      if (!this.tail.holds(offset)) {
+        const blocks = await this.#machinery.reader.locate(this.id, offset)
+        const hit = blocks.find((block) => block.timeMs > timeMs)
+        offset = Math.max(offset, hit?.startOffset ?? blocks.at(-1)?.endOffset ?? offset)
+        if (!hit) continue
+        if (hit.timeMs - (hit.spanMs ?? Infinity) > timeMs) break
+      }
+      for (const entry of await this.read(offset, searchBytes)) {
+        if (entry.timeMs > timeMs) return offset
+        offset = entry.endOffset
+      }
+    }
+    return Math.min(offset, this.endOffset)
+  }
+
   /** Takes in an entry of a slot that has become durable. */
   absorb(entry: Entry, slot: number): void {
     assert(entry.baseOffset === this.endOffset, 'an entry must continue its stream')

@@ -135,7 +135,9 @@ describe('topics', () => {
     const { stream } = await db.create('t', { settings: { retentionMs: 5 } })
     const seen = { endOffset: 0, retentionMs: 5, retentionBytes: null }
     await db.run('alterTopic', { topicId: 't', changes: { retentionMs: null } })
-    await db.run('applyRetention', { streamId: stream.id, seen, offset: 7, retainAtMs: null })
+    await db.run('applyRetention', {
+      steps: [{ streamId: stream.id, seen, offset: 7, retainAtMs: null }],
+    })
     expect((await db.row('streams')).startOffset).toBe(0)
   })
 })

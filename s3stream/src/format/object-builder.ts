@@ -50,6 +50,7 @@ export class ObjectBuilder {
           position: this.#position,
           length,
           timeMs: entry.timeMs,
+          spanMs: Math.max(entry.timeMs - (entries[first] as Entry).timeMs, 0),
           recordTimeMs,
         })
         this.#position += length
@@ -92,6 +93,6 @@ export class ObjectBuilder {
   }
 }
 
-function blockOf({ endOffset, length, timeMs, recordTimeMs }: IndexRow): Block {
-  return { endOffset, length, timeMs, recordTimeMs }
+function blockOf({ endOffset, length, timeMs, spanMs, recordTimeMs }: IndexRow): Block {
+  return { endOffset, length, timeMs, spanMs, recordTimeMs }
 }

@@ -16,7 +16,7 @@ export function blocksOf(range: Range): PlacedBlock[] {
   const { objectId, originId } = range
   let { position, startOffset } = range
   return range.blocks.map((block) => {
-    const { length, timeMs, recordTimeMs } = block
+    const { length, timeMs, spanMs, recordTimeMs } = block
     const endOffset = Math.min(block.endOffset, range.endOffset)
     // Spelt out, since a spread here is the hottest line of a merge.
     const placed = {
@@ -27,6 +27,7 @@ export function blocksOf(range: Range): PlacedBlock[] {
       startOffset,
       endOffset,
       timeMs,
+      spanMs,
       recordTimeMs,
     }
     position += length

@@ -128,6 +128,7 @@ test('a token reaches only its own groups and topics, under its own names', asyn
 
   const joined = await tenant('POST', '/g/members', { subscription: ['/orders'] })
   expect(joined.body.assignment).toEqual(['/orders'])
+  await tenant('DELETE', `/g/members/${joined.body.memberId}`)
   await tenant('PUT', '/g/offsets', { offsets: { '/orders': { position: 2 } } })
   await call('PUT', '/acme.g/offsets', { offsets: { '/one': { position: 1 } } })
   expect((await tenant('GET', '')).body.groups).toEqual([{ group: 'g' }])

@@ -177,7 +177,9 @@ function retentionDue(
     return Math.min(retainAtMs ?? tx.nowMs, tx.nowMs)
   return (
     retainAtMs ??
-    (retentionMs === null ? null : Math.min(flush.firstTimeMs, tx.nowMs) + retentionMs)
+    (retentionMs === null
+      ? null
+      : Math.min(flush.lastTimeMs, flush.firstTimeMs + 60_000, tx.nowMs) + retentionMs)
   )
 }
 

@@ -46,16 +46,15 @@ export async function noteOutage(
   await setProperty(tx, 'outages', withOutage(await storedOutages(tx), outage))
 }
 
-/** Since when a topic counts as idle. `seen` are the caller's own spells without the database. */
-export async function idleSinceMs(
-  tx: Transaction,
-  activeAtMs: number,
-  seen: readonly Outage[],
-): Promise<number> {
+/** Oldest first. `seen` are the caller's own spells without the database. */
+export async function allOutages(tx: Transaction, seen: readonly Outage[]): Promise<Outage[]> {
+  return [...(await storedOutages(tx)), ...seen].sort((a, b) => a.endMs - b.endMs)
+}
+
+/** Since when a topic counts as idle. */
+export function idleSinceMs(activeAtMs: number, outages: readonly Outage[]): number {
   let sinceMs = activeAtMs
-  for (const { endMs, lengthMs } of [...(await storedOutages(tx)), ...seen].sort(
-    (a, b) => a.endMs - b.endMs,
-  )) {
+  for (const { endMs, lengthMs } of outages) {
     if (activeAtMs <= endMs) sinceMs = Math.min(sinceMs + lengthMs, endMs) + returnMs
   }
   return sinceMs

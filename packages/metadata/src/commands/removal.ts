@@ -1,12 +1,13 @@
 import type { TopicRow } from '../rows.js'
 import type { Transaction } from '../transaction.js'
-import { idleSinceMs, type Outage } from './outages.js'
+import { allOutages, idleSinceMs, type Outage } from './outages.js'
 import { recallTopic } from './ownership.js'
 import { type Caller, countTopic, holds, lastActiveMs, ownersOf, requireLive } from './rules.js'
 import { inWaves } from './waves.js'
 
 /** When upkeep first checks whether a delete has been left half done. */
 const deletingGraceMs = 5000
+const revisitMs = 1000
 
 /** Marks a topic as deleted, and asks its other owners to let go. There is no way back. */
 export async function beginDelete(
@@ -75,29 +76,57 @@ export async function expireIfIdle(
   const topic = await tx.topics.find({ id: topicId })
   if (topic?.state !== 'live') return true
   if (topic.ttlMs === null) return false
+  return (await expireIdle(tx, topic, await allOutages(tx, outages))) === 'gone'
+}
 
+type Outcome = 'gone' | 'active' | 'held'
+
+async function expireIdle(
+  tx: Transaction,
+  topic: TopicRow,
+  outages: readonly Outage[],
+): Promise<Outcome> {
+  const { id: topicId } = topic
   const streams = await tx.streams.skim({ topicId })
   const ownerOf = await ownersOf(tx, streams)
   const activeAtMs = streams.reduce(
     (latest, stream) => Math.max(latest, lastActiveMs(stream, ownerOf(stream))),
     0,
   )
-  const dueAtMs = (await idleSinceMs(tx, activeAtMs, outages)) + topic.ttlMs
+  const dueAtMs = idleSinceMs(activeAtMs, outages) + (topic.ttlMs ?? 0)
   if (dueAtMs > tx.nowMs) {
     await tx.topics.update({ id: topicId }, { dueAtMs })
-    return false
+    return 'active'
   }
-  if (streams.some((stream) => holds(ownerOf(stream)))) return false
+  if (streams.some((stream) => holds(ownerOf(stream)))) return 'held'
   await markDeleting(tx, topic)
-  return finishRemoval(tx, { topicId, letGoBy: null })
+  await finishRemoval(tx, { topicId, letGoBy: null })
+  return 'gone'
 }
 
-/** Keeps a topic that upkeep cannot settle yet from holding up those behind it. */
-export async function postponeTopic(
+/**
+ * Takes each topic that is due one step towards its end: asks its owners to let go, or once they
+ * have, removes it. One that is `inUse`, or cannot be settled yet, is looked at again in a second.
+ */
+export async function settleTopics(
   tx: Transaction,
-  { seen, delayMs }: { seen: Pick<TopicRow, 'id' | 'state' | 'dueAtMs'>; delayMs: number },
+  args: { due: readonly { topicId: string; inUse: boolean }[]; outages: readonly Outage[] },
 ): Promise<void> {
-  await tx.topics.update(seen, { dueAtMs: tx.nowMs + delayMs })
+  const outages = await allOutages(tx, args.outages)
+  await inWaves(args.due, async ({ topicId, inUse }) => {
+    const topic = await tx.topics.find({ id: topicId })
+    if (!topic || topic.state === 'tombstone') return
+    let outcome: Outcome = 'held'
+    if (topic.state !== 'live')
+      outcome = (await finishRemoval(tx, { topicId, letGoBy: null })) ? 'gone' : 'held'
+    else if (topic.ttlMs !== null) outcome = inUse ? 'held' : await expireIdle(tx, topic, outages)
+    else if ((topic.expiresAtMs ?? Infinity) > tx.nowMs) return
+    else await markDeleting(tx, topic)
+
+    if (outcome !== 'held') return
+    if (topic.state === 'live' && !inUse) await recallTopic(tx, { topicId, spared: null })
+    await tx.topics.update({ id: topicId }, { dueAtMs: tx.nowMs + revisitMs })
+  })
 }
 
 async function markDeleting(tx: Transaction, topic: TopicRow): Promise<void> {

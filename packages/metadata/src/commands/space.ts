@@ -6,9 +6,10 @@ import type { Transaction } from '../transaction.js'
 import { Drops } from './objects.js'
 import { dropProducers } from './producers.js'
 import { type Caller, requireLive } from './rules.js'
+import { inWaves } from './waves.js'
 
-const reclaimedStreamsMax = 200
-const reclaimedRangesMax = 1000
+const reclaimedStreamsMax = 500
+const reclaimedRangesMax = 4000
 
 /** Drops the records below `offset`, which the caller knows to be durable. Gives the new start. */
 export async function trimStream(
@@ -34,7 +35,14 @@ export interface RetentionStep {
   readonly retainAtMs: number | null
 }
 
-export async function applyRetention(tx: Transaction, step: RetentionStep): Promise<void> {
+export async function applyRetention(
+  tx: Transaction,
+  { steps }: { steps: readonly RetentionStep[] },
+): Promise<void> {
+  await inWaves(steps, (step) => retain(tx, step))
+}
+
+async function retain(tx: Transaction, step: RetentionStep): Promise<void> {
   const { seen } = step
   const stream = await tx.streams.find({ id: step.streamId })
   if (!stream || stream.topicId === null) return
@@ -43,7 +51,9 @@ export async function applyRetention(tx: Transaction, step: RetentionStep): Prom
   if (topic?.retentionMs !== seen.retentionMs || topic.retentionBytes !== seen.retentionBytes)
     return
   await raiseStart(tx, stream, step.offset)
-  const retainAtMs = stream.endOffset === seen.endOffset ? step.retainAtMs : tx.nowMs + 1000
+  // A flush that has come meanwhile saw the stream as due, and so set no time of its own.
+  const same = stream.endOffset === seen.endOffset
+  const retainAtMs = same ? step.retainAtMs : tx.nowMs + 1000
   await tx.streams.update({ id: stream.id }, { retainAtMs })
 }
 
@@ -62,7 +72,7 @@ export async function reclaimRanges(tx: Transaction, _args: null): Promise<void>
   )
   const drops = new Drops()
   const limit = Math.ceil(reclaimedRangesMax / streams.length)
-  await Promise.all(streams.map((stream) => reclaim(tx, stream, { drops, limit })))
+  await inWaves(streams, (stream) => reclaim(tx, stream, { drops, limit }))
   await drops.save(tx)
 }
 

@@ -29,7 +29,6 @@ const unawaited = new Set<string>([
   'reclaimRanges',
   'swapRanges',
   'settleStreams',
-  'postponeTopic',
   'scheduleSweep',
   'reserveObject',
 ] satisfies (keyof typeof commands)[])

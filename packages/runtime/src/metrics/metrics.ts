@@ -38,12 +38,20 @@ export class Metrics {
     this.#watchCaches(service)
 
     let counts: number[] = []
+    let backlogsMs: Record<string, number> = {}
+    collectGauge(this.#registry, {
+      name: 'picomq_upkeep_backlog_seconds',
+      help: 'How long the oldest work that is due has waited, in the cluster.',
+      labelNames: ['work'],
+      read: () => Object.entries(backlogsMs).map(([work, ms]) => [{ work }, ms / 1000]),
+    })
     let reading: Promise<unknown> | undefined
     for (const [at, [, name, help]] of clusterGauges.entries()) {
       gauge(name, help, () => counts[at] ?? 0)
     }
     const readCounts = async (): Promise<void> => {
       counts = await service.readCounters(clusterGauges.map(([name]) => name)).catch(() => counts)
+      backlogsMs = await service.readBacklogsMs().catch(() => backlogsMs)
       reading = undefined
     }
     return async () => {

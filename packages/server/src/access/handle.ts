@@ -62,7 +62,9 @@ export class Handle implements PartitionReader, PartitionWriter, PartitionTrimme
   }
 
   status(): Promise<PartitionStatus> {
-    return this.#partition.status()
+    return this.#rights.includes('head')
+      ? this.#partition.retainedStatus()
+      : this.#partition.status()
   }
 
   findTime(timeMs: number): Promise<{ offset: number; timestampMs: number } | undefined> {

@@ -23,6 +23,7 @@ import { Creation } from '../topics/creation.js'
 import { undefinedIfMissing } from '../topics/lookup.js'
 import { Removal } from '../topics/removal.js'
 import { Topics } from '../topics/topics.js'
+import { readBacklogsMs } from '../upkeep/backlogs.js'
 import { startUpkeep } from '../upkeep/upkeep.js'
 import { runPeriodically } from '../util/periodic.js'
 import { layFoundations } from './foundations.js'
@@ -195,6 +196,8 @@ async function assemble(
       return { fault, serving, fenced: life.failure !== undefined, appliedIndex: metadata.position }
     },
     stats: () => engine.stats(),
+    readBacklogsMs: () =>
+      metadata.peek((tables) => readBacklogsMs(tables, { nowMs: clock.now(), gcGraceMs })),
     readCounters: (names) =>
       metadata.peek((tables) => Promise.all(names.map((name) => readCounter(tables, name)))),
     failed,

@@ -22,6 +22,8 @@ export interface Service {
   health(): Health
   stats(): EngineStats
   readCounters(names: readonly Counter[]): Promise<number[]>
+  /** For each job of upkeep, how long its oldest work has waited. */
+  readBacklogsMs(): Promise<Record<string, number>>
   /** Resolves if the node is fenced or breaks an invariant. It has then halted, and must exit. */
   readonly failed: Promise<Error>
   /** Ends live reads and consumer groups. Appends are served until `stop`. */

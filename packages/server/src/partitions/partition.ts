@@ -1,4 +1,4 @@
-import { type Clock, type Logger, named, PicoError } from '@picomq/common'
+import { type Logger, named, PicoError } from '@picomq/common'
 import type {
   Activity,
   Metadata,
@@ -20,8 +20,10 @@ import type {
   Release,
 } from '../api/partition.js'
 import type { SchemaChecks } from '../api/schema-checks.js'
+import type { SteadyClock } from '../node/steady-clock.js'
 import { committing, nothingWritten } from '../util/outcomes.js'
 import { type Append, Appender, producerKeyOf, verdictOn } from './appender.js'
+import { ExpiredRecords } from './expired-records.js'
 import { findProducer, listKafkaProducers, ProducerCache } from './producer-cache.js'
 import {
   checkJsonRecords,
@@ -42,7 +44,7 @@ const releaseReasons = {
 } satisfies Record<Release, string>
 
 export interface PartitionHost {
-  readonly clock: Clock
+  readonly clock: SteadyClock
   readonly logger: Logger
   readonly engine: Engine
   readonly metadata: Metadata
@@ -60,6 +62,7 @@ export class Partition {
   readonly #appender: Appender
   readonly #json: boolean
   #producers: ProducerCache | undefined
+  #expired: ExpiredRecords | undefined
   #followers: Set<() => void> | undefined
   /** How many of them keep the topic from expiring. */
   #activeFollowers = 0
@@ -103,8 +106,8 @@ export class Partition {
 
   /** Its status as far as this node knows, with no proof that it is still the owner. */
   get snapshot(): PartitionStatus {
-    const { startOffset, stream } = this
-    return { startOffset, endOffset: stream.endOffset, closed: this.#appender.closed }
+    const startOffset = Math.max(this.startOffset, this.#expired?.below ?? 0)
+    return { startOffset, endOffset: this.stream.endOffset, closed: this.#appender.closed }
   }
 
   /** The last read or write. A live reader counts for as long as it stays. */
@@ -126,6 +129,15 @@ export class Partition {
     await this.confirm()
     this.requireHeld()
     return this.snapshot
+  }
+
+  /** With a start that leaves out expired records, which may take a query. A read sees to that itself. */
+  async retainedStatus(): Promise<PartitionStatus> {
+    // If the search fails, the start that is known will do: no expired record is served from it.
+    await this.#expiredRecords()
+      ?.review(this.startOffset, this.topic)
+      ?.catch(() => {})
+    return this.status()
   }
 
   append(request: AppendRequest): Promise<AppendResult> {
@@ -173,17 +185,22 @@ export class Partition {
     this.#requireRetained(offset, status)
     try {
       const batches = await this.stream.read(offset, maxBytes)
-      return { ...this.snapshot, offset, batches }
+      const [first] = batches
+      const expired = this.#expiredRecords()
+      const retentionMs = this.topic.retentionMs ?? Infinity
+      if (!first || !expired?.includes(first, retentionMs)) {
+        return { ...this.snapshot, offset, batches }
+      }
+      await expired.skip(first.endOffset, retentionMs)
     } catch (error) {
       await this.#explain(error)
-      if (asked === 'start') return this.read({ offset: asked, maxBytes }, passive)
-      this.#requireRetained(offset, this.snapshot)
-      throw error
     }
+    // The start has passed `offset`.
+    return this.read({ offset: asked === 'start' ? asked : offset, maxBytes }, passive)
   }
 
   async findTime(timeMs: number): Promise<{ offset: number; timestampMs: number } | undefined> {
-    let { startOffset: from } = await this.status()
+    let { startOffset: from } = await this.retainedStatus()
     for (;;) {
       const entry = await this.stream.findTime(timeMs, from).catch((error) => this.#explain(error))
       if (entry === undefined) return undefined
@@ -219,14 +236,14 @@ export class Partition {
     try {
       await this.stream.durable().catch((error) => Promise.reject(nothingWritten(this.name, error)))
       const status = await this.status()
-      if (offset <= status.startOffset) return status.startOffset
-      this.#requireRetained(offset, status)
+      if (offset <= this.startOffset) return status.startOffset
+      this.#requireRetained(Math.max(offset, status.startOffset), status)
       const trim = { by: incarnation, streamId: this.stream.id, offset }
       const hidden = this.name.startsWith('/_')
       const trimming = metadata.execute(hidden ? 'trimHiddenStream' : 'trimStream', trim)
       this.raiseStart(await committing({ topic: this.name }, trimming))
       if (!this.stream.flushed && !hidden) engine.flushWithin(promptFlushMs)
-      return this.startOffset
+      return this.snapshot.startOffset
     } finally {
       this.#trims--
     }
@@ -256,10 +273,9 @@ export class Partition {
       ?.catch((error) => Promise.reject(nothingWritten(this.name, error)))
   }
 
-  /** Retention sees only what is flushed, so a topic that keeps little is flushed sooner. */
+  /** Retention by size sees only what is flushed, so a topic that keeps little is flushed sooner. */
   onAppend(bytes: number): void {
-    const { retentionMs, retentionBytes } = this.topic
-    if (retentionMs !== null) this.#host.engine.flushWithin(Math.max(retentionMs, promptFlushMs))
+    const { retentionBytes } = this.topic
     if (retentionBytes === null) return
     this.#bytesSinceFlushAsked += bytes
     if (this.#bytesSinceFlushAsked <= retentionBytes) return
@@ -291,6 +307,13 @@ export class Partition {
     } finally {
       if (this.#lastChecked === assigned) this.#lastChecked = undefined
     }
+  }
+
+  #expiredRecords(): ExpiredRecords | undefined {
+    const { clock } = this.#host
+    if (this.topic.retentionMs === null || clock.doubted) return undefined
+    this.#expired ??= new ExpiredRecords(clock, this.stream)
+    return this.#expired
   }
 
   #cacheOf(stored: readonly ProducerRow[] | undefined): ProducerCache {

@@ -79,6 +79,22 @@ export class Removal {
       .every(({ activeAtMs }) => activeAtMs <= idleSinceMs)
   }
 
+  /** For upkeep: expires many topics, and finishes their creates and deletes, in two commands. */
+  async settle(topics: readonly TopicRow[]): Promise<void> {
+    const { metadata, cluster, clock, recalls } = this.#host
+    const step = (): Promise<void> => {
+      const due = topics.map((topic) => ({
+        topicId: topic.id,
+        inUse: topic.state === 'live' && !this.isDue(topic),
+      }))
+      return metadata.execute('settleTopics', { due, outages: cluster.outages })
+    }
+    await step()
+    // Those of this node need not wait for the next round.
+    await withDeadline(clock, recalls.answer(), { timeoutMs: agreementTimeoutMs, late })
+    await step()
+  }
+
   /** Deletes the topic if it has expired, and gives whether it had. */
   async expire(seen: TopicRow): Promise<boolean> {
     if (!this.isDue(seen)) return false

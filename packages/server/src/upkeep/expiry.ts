@@ -1,9 +1,8 @@
-import type { TopicRow } from '@picomq/metadata'
 import type { Removal } from '../topics/removal.js'
 import type { UpkeepHost } from './host.js'
 
 const topicsPerStep = 500
-const revisitMs = 1000
+const partitionsPerStep = 1000
 
 /** Expires some topics, and finishes creates and deletes that were left half done. */
 export async function settleDueTopics(
@@ -16,14 +15,11 @@ export async function settleDueTopics(
       { orderBy: ['dueAtMs'], limit: topicsPerStep },
     ),
   )
-  const settle = async (topic: TopicRow): Promise<void> => {
-    if (await (topic.state === 'live' ? removal.expire(topic) : removal.finish(topic))) return
-    const { id, state, dueAtMs } = topic
-    await metadata.execute('postponeTopic', { seen: { id, state, dueAtMs }, delayMs: revisitMs })
-  }
-  const failed = (await Promise.allSettled(due.map(settle))).find(
-    ({ status }) => status === 'rejected',
-  )
-  if (failed?.status === 'rejected') throw failed.reason
-  return due.length > 0
+  let partitions = 0
+  const some = due.filter((topic) => {
+    partitions += topic.partitions
+    return partitions - topic.partitions < partitionsPerStep
+  })
+  if (some.length > 0) await removal.settle(some)
+  return some.length > 0
 }

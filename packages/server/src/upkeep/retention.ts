@@ -3,22 +3,24 @@ import {
   type RangeRow,
   type ReadTables,
   type RetentionStep,
-  type StreamRow,
+  type StreamSummary,
   type TopicRow,
 } from '@picomq/metadata'
-import { blocksOf, isEngineError, type PlacedBlock } from '@picomq/s3stream'
+import { blocksOf, inWindow, isEngineError, type PlacedBlock } from '@picomq/s3stream'
 import { skewMaxMs } from '../partitions/appender.js'
+import { retentionLagMs } from '../partitions/expired-records.js'
 import type { UpkeepHost } from './host.js'
 
-const streamsPerStep = 16
-const rangesPerStep = 256
+const streamsPerStep = 500
+const rangesPerStream = 32
+const blockReadsAtOnce = 16
+/** A block is read, to be cut, only if waiting for all of it would keep a record this much too long. */
+const keptMinMs = 60_000
 const damagedRetryMs = 60 * 60 * 1000
-/** A stream is looked at again after a twentieth of its retention, within these bounds. */
-const revisitMs = { min: 1000, max: 60 * 60 * 1000 }
 
 interface Due {
   readonly topic: TopicRow
-  readonly stream: StreamRow
+  readonly stream: StreamSummary
   readonly ranges: readonly RangeRow[]
 }
 
@@ -26,23 +28,24 @@ interface Due {
 export async function applyRetention(host: UpkeepHost): Promise<boolean> {
   const { metadata, clock } = host
   const due = await metadata.read((tables) => readDue(tables, clock.now()))
-  await Promise.all(
-    due.map(async (item) => {
+  if (due.length === 0) return false
+  const steps: RetentionStep[] = []
+  await inWindow(
+    due,
+    () => blockReadsAtOnce,
+    async (item) => {
       const { retentionMs, retentionBytes } = item.topic
       const { id: streamId, endOffset } = item.stream
       const seen = { endOffset, retentionMs, retentionBytes }
-      await metadata.execute('applyRetention', {
-        streamId,
-        seen,
-        ...(await findCut(host, item)),
-      })
-    }),
+      steps.push({ streamId, seen, ...(await findCut(host, item)) })
+    },
   )
-  return due.length > 0
+  await metadata.execute('applyRetention', { steps })
+  return true
 }
 
 async function readDue(tables: ReadTables, nowMs: number): Promise<Due[]> {
-  const streams = await tables.streams.select(
+  const streams = await tables.streams.skim(
     { retainAtMs: { lte: nowMs } },
     { orderBy: ['retainAtMs'], limit: streamsPerStep },
   )
@@ -51,7 +54,7 @@ async function readDue(tables: ReadTables, nowMs: number): Promise<Due[]> {
       const topic = await tables.topics.find({ id: stream.topicId ?? '' })
       const ranges = await tables.ranges.select(
         { streamId: stream.id },
-        { orderBy: ['endOffset'], limit: rangesPerStep },
+        { orderBy: ['endOffset'], limit: rangesPerStream },
       )
       return topic ? [{ topic, stream, ranges }] : []
     }),
@@ -77,14 +80,21 @@ async function findCut(host: UpkeepHost, { topic, stream, ranges }: Due): Promis
       // A time from a wrong clock must not shield all that follows. The block goes with a later one.
       if (block.timeMs > nowMs + skewMaxMs && !goes(block.timeMs, bytesAfter)) continue
       if (block.endOffset > offset && !goes(block.timeMs, bytesAfter)) {
-        const mayCut = retentionMs !== null || goes(block.timeMs, bytesAfter + block.length - 1)
-        if (!mayCut) return { offset, retainAtMs: null }
+        const byAgeAtMs = ageCutAtMs(block, retentionMs)
+        const bySize = bytesAfter + block.length - 1 >= (retentionBytes ?? Infinity)
+        if (!bySize && retentionMs === null) return { offset, retainAtMs: null }
+        if (!bySize && byAgeAtMs > nowMs) {
+          return {
+            offset,
+            retainAtMs: Math.max(byAgeAtMs, nowMs + retentionLagMs(retentionMs ?? 0)),
+          }
+        }
         return cutWithin(host, block, { offset, bytesAfter, goes, retentionMs })
       }
       offset = Math.max(offset, block.endOffset)
     }
   }
-  return { offset, retainAtMs: ranges.length < rangesPerStep ? null : nowMs + revisitMs.min }
+  return { offset, retainAtMs: ranges.length < rangesPerStream ? null : nowMs }
 }
 
 async function cutWithin(
@@ -115,12 +125,23 @@ async function cutWithin(
     return { offset, retainAtMs: clock.now() + damagedRetryMs }
   }
   if (rule.retentionMs === null) return { offset, retainAtMs: null }
-  const pauseMs = Math.min(Math.max(Math.ceil(rule.retentionMs / 20), revisitMs.min), revisitMs.max)
+  const nowMs = clock.now()
+  const { timeMs } = block
+  const atMs = ageCutAtMs({ timeMs, spanMs: timeMs - keptTimeMs }, rule.retentionMs)
+  const latestMs = nowMs + rule.retentionMs
   return {
     offset,
-    retainAtMs: Math.max(
-      Math.min(keptTimeMs, clock.now()) + rule.retentionMs,
-      clock.now() + pauseMs,
-    ),
+    retainAtMs: Math.max(Math.min(atMs, latestMs), nowMs + retentionLagMs(rule.retentionMs)),
   }
+}
+
+/** When all of a block has expired, or its first entry has been kept for too long since. */
+function ageCutAtMs(
+  { timeMs, spanMs = Infinity }: Pick<PlacedBlock, 'timeMs' | 'spanMs'>,
+  retentionMs: number | null,
+): number {
+  if (retentionMs === null) return Infinity
+  return (
+    timeMs + retentionMs + Math.min(Math.max(Math.ceil(retentionMs / 20), keptMinMs) - spanMs, 0)
+  )
 }

@@ -10,7 +10,9 @@ import { applyRetention } from './retention.js'
 
 const idlePauseMs = 1000
 /** While appends are coming in, a job rests this many times as long as its last step took. */
-const restFactor = 4
+const restFactor = { fresh: 4, behind: 0.25 }
+/** The rest halves each time that a job has been behind for this much longer. */
+const restHalfLifeMs = 3000
 const restMaxMs = 10_000
 
 /** Does a bounded piece of work, and gives whether there was any. */
@@ -31,7 +33,7 @@ export function startUpkeep(
     expiry: [() => settleDueTopics(host, removal)],
     retention: [applyRetention],
     reclaiming: [reclaimRanges],
-    compaction: [rewriteSparseObjects, mergeSmallRanges],
+    compaction: [mergeSmallRanges, rewriteSparseObjects],
     collection: [deleteDeadObjects, sweepEndedWals],
     'the snapshot': [() => snapshots.step()],
   }
@@ -48,13 +50,16 @@ async function workOff(
   steps: readonly Step[],
 ): Promise<void> {
   const { clock, engine } = host
+  const behindSinceMs = clock.monotonic()
   for (let worked = true; worked && held() && !signal.aborted; ) {
     const startedAtMs = clock.monotonic()
     const slotsBefore = engine.slotsWritten
     worked = false
     for (const step of steps) worked = (await step(host)) || worked
     const busy = engine.slotsWritten > slotsBefore
-    const restMs = busy ? Math.min((clock.monotonic() - startedAtMs) * restFactor, restMaxMs) : 0
+    const halvings = (startedAtMs - behindSinceMs) / restHalfLifeMs
+    const factor = Math.max(restFactor.fresh / 2 ** halvings, restFactor.behind)
+    const restMs = busy ? Math.min((clock.monotonic() - startedAtMs) * factor, restMaxMs) : 0
     if (worked) await sleep(clock, restMs, signal)
   }
 }
