@@ -13,6 +13,7 @@ import type { Run } from '../running/run.js'
 import type { ConnectorState, Range } from '../state/connector-state.js'
 import { DeadLetters } from '../topics/dead-letters.js'
 import { shownName } from '../topics/names.js'
+import { dropped } from '../transforms/transform.js'
 import { keyOf, type Place } from './place.js'
 import { RejectionRun } from './rejection-run.js'
 
@@ -120,6 +121,7 @@ export class Writer {
           ? await this.#registry.decode(body, codec.format, () => bare(body))
           : undefined
         const payload = value === undefined ? bare(body) : transforms.apply(value, codec.schema)
+        if (payload === dropped) continue
         const legacy = this.#isLegacy(place, record)
         decoded.push({ offset: BigInt(position), timestamp, key, headers, payload, legacy })
       } catch (error) {

@@ -13,6 +13,7 @@ import type { BodyCodec } from '../formats/body.js'
 import type { Run } from '../running/run.js'
 import type { AppenderOptions, Outgoing } from '../topics/appender.js'
 import { type DeadLetter, DeadLetters } from '../topics/dead-letters.js'
+import { dropped } from '../transforms/transform.js'
 import { Outlet, type Routed } from './outlet.js'
 
 export interface Arrival {
@@ -105,16 +106,14 @@ export class Intake {
     const { redaction, afterRedaction } = this.#run.plan.transforms
     const { record, schema: given, redacted, blocks } = progress.arrival
     try {
-      const shown =
-        redaction && !redacted
-          ? {
-              payload: redaction.apply(record.payload, given),
-              schema: redaction.schemaAfter(given),
-            }
-          : { payload: record.payload, schema: given }
+      const first = redacted ? undefined : redaction
+      const left = first ? first.apply(record.payload, given) : record.payload
+      if (left === dropped) return
+      const shown = { payload: left, schema: first?.schemaAfter(given) ?? given }
       progress.shown = shown
       if (record.rejected !== undefined) throw new RejectedError(record.rejected)
       const payload = afterRedaction.apply(shown.payload, shown.schema)
+      if (payload === dropped) return
       const schema = afterRedaction.schemaAfter(shown.schema)
       for (const [block, outlet] of this.#outlets.entries()) {
         if (blocks && !blocks.includes(block)) continue
@@ -140,7 +139,7 @@ export class Intake {
   }
 
   #requireShown(all: readonly Progress[]): void {
-    const withheld = all.find(({ shown }) => !shown)
+    const withheld = all.find(({ shown, reason }) => !shown && reason !== undefined)
     if (!withheld) return
     throw new FatalError(
       'a record cannot be redacted for its dead letter, and would be deleted at its origin: ' +

@@ -1,7 +1,6 @@
 import {
   bucketOf,
   isJsonNumber,
-  isJsonObject,
   type Payload,
   RejectedError,
   type SinkRecord,
@@ -11,6 +10,7 @@ import {
 } from '@picomq/connector-sdk'
 import { nameFault } from '@picomq/protocol'
 import { topicSchema } from '../topics/names.js'
+import { valueAt } from '../transforms/transform.js'
 
 const needs = {
   static: 'name',
@@ -61,13 +61,7 @@ export type Route = z.output<typeof routeTableSchema>
 type Keyed = Pick<SinkRecord, 'key' | 'headers'>
 
 function fieldAt(payload: Payload, path: string): Uint8Array | undefined {
-  let value: unknown = payload
-  for (const step of path.split('.')) {
-    const has = Array.isArray(value)
-      ? /^\d+$/.test(step)
-      : isJsonObject(value) && Object.hasOwn(value, step)
-    value = has ? (value as Record<string, unknown>)[step] : undefined
-  }
+  const value = valueAt(payload, path)
   const usable = typeof value === 'string' || typeof value === 'boolean' || isJsonNumber(value)
   // Bytes cannot tell one lone surrogate from another.
   return usable && !/\p{Cs}/u.test(String(value)) ? Buffer.from(String(value)) : undefined

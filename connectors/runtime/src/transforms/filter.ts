@@ -1,7 +1,14 @@
-import { isJsonNumber, isJsonObject, type Json, setting, z } from '@picomq/connector-sdk'
+import {
+  isJsonNumber,
+  isJsonObject,
+  type Json,
+  payloadJson,
+  setting,
+  z,
+} from '@picomq/connector-sdk'
 import { regexSchema } from '../topics/names.js'
 import { redacting } from './redact.js'
-import { jsonValue, transformSettings, transformType } from './transform.js'
+import { dropped, jsonValue, transformSettings, transformType, valueAt } from './transform.js'
 
 type Test = (value: Json | undefined) => boolean
 
@@ -113,4 +120,21 @@ export const filterFields = transformType({
     }
     return redacting(filtered)
   },
+})
+
+export const dropRecords = transformType({
+  settings: transformSettings({
+    when: z.array(z.strictObject({ path: setting.text(), value_pattern: valuePattern })).min(1),
+    keep_matching: setting.flag(false),
+  }),
+  build: ({ when, keep_matching }) => ({
+    schemaAfter: (schema) => schema,
+    apply(payload, schema) {
+      const value = payloadJson(payload, schema)
+      const matches = when.every(({ path, value_pattern: test }) =>
+        test(valueAt(value, path) ?? null),
+      )
+      return matches === keep_matching ? payload : dropped
+    },
+  }),
 })

@@ -2,9 +2,9 @@ import { FatalError, parseSettings } from '@picomq/connector-sdk'
 import { naming, type Table } from '../config/files.js'
 import { avroConvert, flatbufferConvert, protoConvert } from './convert.js'
 import { addFields, unwrapEnvelope, updateFields } from './fields.js'
-import { filterFields } from './filter.js'
+import { dropRecords, filterFields } from './filter.js'
 import { deleteFields } from './redact.js'
-import type { Transform, TransformType } from './transform.js'
+import { dropped, type Transform, type TransformType } from './transform.js'
 
 /** A definition's transforms, as one. */
 export interface Pipeline extends Transform {
@@ -19,6 +19,7 @@ const types = new Map(
     update_fields: updateFields,
     delete_fields: deleteFields,
     filter_fields: filterFields,
+    drop_records: dropRecords,
     unwrap_envelope: unwrapEnvelope,
     avro_convert: avroConvert,
     proto_convert: protoConvert,
@@ -61,7 +62,9 @@ function chained(steps: readonly Transform[]): Transform {
     apply(given, givenSchema) {
       let [payload, schema] = [given, givenSchema]
       for (const step of steps) {
-        payload = step.apply(payload, schema)
+        const result = step.apply(payload, schema)
+        if (result === dropped) return dropped
+        payload = result
         schema = step.schemaAfter(schema)
       }
       return payload

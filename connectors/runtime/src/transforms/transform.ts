@@ -1,5 +1,6 @@
 import {
   isJsonObject,
+  type Json,
   type JsonObject,
   type Payload,
   type Schema,
@@ -7,12 +8,15 @@ import {
   z,
 } from '@picomq/connector-sdk'
 
+/** What a transform gives for a record that is to go no further. */
+export const dropped: unique symbol = Symbol('dropped')
+
 export interface Transform {
   /** It removes data, which a source's dead letters must then not hold. */
   readonly redacts?: boolean
   schemaAfter(schema: Schema): Schema
   /** Leaves `payload` as it is, since a rejected record is stored unchanged. */
-  apply(payload: Payload, schema: Schema): Payload
+  apply(payload: Payload, schema: Schema): Payload | typeof dropped
 }
 
 export interface TransformType<Settings extends z.ZodObject = z.ZodObject> {
@@ -50,3 +54,15 @@ export const jsonValue = z
       Object.entries(value).map(([name, item]) => [name, plain(item)]),
     ) as Payload
   })
+
+/** The value at a path such as `items.0.sku`. */
+export function valueAt(payload: Payload, path: string): Json | undefined {
+  let value: unknown = payload
+  for (const step of path.split('.')) {
+    const has = Array.isArray(value)
+      ? /^\d+$/.test(step)
+      : isJsonObject(value) && Object.hasOwn(value, step)
+    value = has ? (value as Record<string, unknown>)[step] : undefined
+  }
+  return value as Json | undefined
+}

@@ -18,6 +18,24 @@ test('a pattern selects topics that Kafka cannot name', async () => {
   await until(() => committed('any'), [1, 1, 1, 1])
 })
 
+test('drop_records drops in a source and in a sink, and leaves no dead letter', async () => {
+  const target = await receiver()
+  const dropping = (test, more = '') =>
+    `[transforms.drop_records]\nwhen = [{ path = "sequence", value_pattern = { ${test} } }]\n${more}`
+  await start({
+    'connectors/few.toml': `type = "source"
+      key = "few"
+      path = "@picomq/connector-random-source"
+      topics = [{ topic = "some", create_topics = true }]
+      plugin_config = { interval = "5ms", max_count = 8 }
+      ${dropping('less_than = 2')}`,
+    ...httpSink('some', target, { rest: dropping('between = [0, 4]', 'keep_matching = true') }),
+  })
+  await until(() => committed('some'), [6])
+  expect(target.payloads().map(({ sequence }) => sequence)).toEqual([2, 3, 4])
+  expect([await exists('/dlq/few'), await exists('/dlq/some')]).toEqual([false, false])
+})
+
 test('a sink keeps alive the topics that it has not delivered, and no other', async () => {
   const [down, locked, up] = await Promise.all(
     [503, 401, 200].map((status) => receiver(() => status)),
