@@ -14,7 +14,7 @@ export type { Rows, Statement }
 export interface Database {
   /** Gives rows as arrays. */
   query<Row extends unknown[]>(text: string, values?: readonly unknown[]): Promise<Row[]>
-  /** Runs the statements as one transaction, which is durable whatever the server's default. */
+  /** Runs the statements as one transaction, which is durable whatever the server's default. An array needs a cast. */
   write(...statements: Statement[]): Promise<Rows[]>
   /** Runs `work` on one connection. A failure closes that, which rolls back. */
   session<Result>(work: (session: Session) => Promise<Result>): Promise<Result>
@@ -37,12 +37,27 @@ export const fixedFormats = {
   extra_float_digits: '3',
 }
 
+const textArrayType = 1009
+
+function asText(value: unknown): string {
+  return value instanceof Uint8Array ? `\\x${Buffer.from(value).toString('hex')}` : String(value)
+}
+
 /** The driver would read a string for these types itself, and round a time or quote JSON. */
-const leftToTheServer = {
-  to: 16,
-  from: [16, 17, 114, 1082, 1114, 1184, 3802],
-  serialize: (value: unknown): string =>
-    value instanceof Uint8Array ? `\\x${Buffer.from(value).toString('hex')}` : String(value),
+const leftToTheServer = { to: 16, from: [16, 17, 114, 1082, 1114, 1184, 3802], serialize: asText }
+
+/** Sends arrays as `text[]`. Without a type, the driver spends a round trip on asking for it. */
+function withTypedArrays(session: Session, statements: readonly Statement[]): Promise<Statement[]> {
+  return session.with(async (sql) => {
+    const typed = (value: unknown): unknown =>
+      Array.isArray(value)
+        ? sql.typed(
+            value.map((item) => (item === null ? null : asText(item))),
+            textArrayType,
+          )
+        : value
+    return statements.map(({ text, values }) => ({ text, values: values?.map(typed) }))
+  })
 }
 
 /** A connection string, which is read as psql reads it. */
@@ -89,7 +104,11 @@ export function connect(
     query: async (text, values) =>
       (await use((session) => session.transact([{ text, values }])))[0] as never,
     write: async (...statements) =>
-      (await use((session) => session.transact([durably, ...statements]))).slice(1),
+      (
+        await use(async (session) =>
+          session.transact([durably, ...(await withTypedArrays(session, statements))]),
+        )
+      ).slice(1),
     session: (work) =>
       use((session) =>
         work(session).catch((error) => session.close().then(() => Promise.reject(error))),

@@ -32,6 +32,9 @@ export async function captureChanges(
   let gap: { error: FatalError; lsn: string } | undefined
   let settled: (() => Promise<boolean>) | undefined
 
+  /** The snapshot's next page, which is read while the last one is being stored. */
+  let ahead: { wanted: string; page: ReturnType<typeof copyPage> } | undefined
+
   /** What the state is to say of the tables. Old names stay, as the log may lag. */
   function follow(tables: readonly Table[], before: State['tables']): Map<string, Followed> {
     const known = new Map(Object.entries(before))
@@ -80,7 +83,17 @@ export async function captureChanges(
       settled = undefined
     }
     const emitter = new Emitter(database, settings, table.name, table)
-    const page = await copyPage(database, table, { after, count: settings.batch_size, emitter })
+    const pageAfter = (key: string[]) => ({
+      wanted: JSON.stringify([table, key]),
+      page: copyPage(database, table, { after: key, count: settings.batch_size, emitter }),
+    })
+    const coming = ahead?.wanted === JSON.stringify([table, after]) ? ahead : pageAfter(after)
+    ahead = undefined
+    const page = await coming.page
+    if (page.after !== true) {
+      ahead = pageAfter(page.after)
+      ahead.page.catch(() => {})
+    }
     entry.copy = { columns, after: page.after }
     return page.records
   }
