@@ -52,8 +52,10 @@ export async function admit(
 /** Drops what the state holds of partitions that are gone, so that it does not grow for ever. */
 export function forget(state: ConnectorState, found: ReadonlyMap<string, Found>): void {
   const ids = new Set([...found.values()].map(({ id }) => id))
-  for (const key of state.starts.keys()) {
-    if (!ids.has(key.slice(0, key.lastIndexOf('-')))) state.starts.delete(key)
+  for (const byPartition of [state.starts, state.batches]) {
+    for (const key of byPartition.keys()) {
+      if (!ids.has(key.slice(0, key.lastIndexOf('-')))) byPartition.delete(key)
+    }
   }
 }
 

@@ -167,6 +167,22 @@ describe.skipIf(absent).each(['pgoutput', 'test_decoding'])(
       ])
     })
 
+    test('a partition that came and went unseen is read or reported, and not followed further', async () => {
+      const { query, open } = await newDatabase()
+      await query('CREATE TABLE events (id int PRIMARY KEY) PARTITION BY RANGE (id)')
+      const source = await open({ tables: ['events'] })
+      await query(`CREATE TABLE part PARTITION OF events DEFAULT; INSERT INTO events VALUES (1);
+        ALTER TABLE events DETACH PARTITION part; CREATE TABLE seen PARTITION OF events DEFAULT;
+        INSERT INTO events VALUES (2)`)
+      const read = cdc_backend === 'pgoutput' ? [1, 2] : [2]
+      expect(idsOf(await drain(source, read.length))).toEqual(read)
+      expect(source.logged.some((line) => line.includes('public.part'))).toBe(read.length === 1)
+      await query('ALTER TABLE events DETACH PARTITION seen')
+      for (const _ of [1, 2]) await drain(source, 0)
+      await query('INSERT INTO seen VALUES (3)')
+      expect(idsOf(await drain(source, 0))).toEqual([])
+    })
+
     test.each([
       [
         'CREATE TABLE u (LIKE t INCLUDING ALL); ALTER TABLE t RENAME TO old; ALTER TABLE u RENAME TO t',

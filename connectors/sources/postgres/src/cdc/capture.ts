@@ -15,6 +15,7 @@ import { setUp, unpublishable } from './set-up.js'
 import { flushedLsn, lsnValue, Slot, slotNameOf } from './slot.js'
 import { afterAlteration, beginCopy, copyPage } from './snapshot.js'
 import { type Followed, type State, stateShape } from './state.js'
+import { strayNoter } from './strays.js'
 import { describeTables, gapIn, shownName, type Table } from './tables.js'
 
 /** Peeks at whole transactions in a replication slot, and moves it once they are stored. */
@@ -35,7 +36,9 @@ export async function captureChanges(
   /** The snapshot's next page, which is read while the last one is being stored. */
   let ahead: { wanted: string; page: ReturnType<typeof copyPage> } | undefined
 
-  /** What the state is to say of the tables. Old names stay, as the log may lag. */
+  const noteStray = strayNoter(context.log)
+
+  /** What the state is to say of the tables. Old names stay for as long as the log lags. */
   function follow(tables: readonly Table[], before: State['tables']): Map<string, Followed> {
     const known = new Map(Object.entries(before))
     const followed = new Map([...known].filter(([name]) => settings.tables.includes(name)))
@@ -73,7 +76,7 @@ export async function captureChanges(
     }
   }
 
-  async function readSnapshot(table: Table, entry: Followed): Promise<SourceRecord[]> {
+  async function readSnapshot(table: Table, entry: Followed, lsn: string): Promise<SourceRecord[]> {
     const { columns = [], after } = entry.copy ?? {}
     if (!Array.isArray(after)) return []
     // A change that the log lacks, or that is stored already, must be one that the snapshot sees.
@@ -85,7 +88,7 @@ export async function captureChanges(
     const emitter = new Emitter(database, settings, table.name, table)
     const pageAfter = (key: string[]) => ({
       wanted: JSON.stringify([table, key]),
-      page: copyPage(database, table, { after: key, count: settings.batch_size, emitter }),
+      page: copyPage(database, table, { after: key, count: settings.batch_size, emitter, lsn }),
     })
     const coming = ahead?.wanted === JSON.stringify([table, after]) ? ahead : pageAfter(after)
     ahead = undefined
@@ -112,10 +115,10 @@ export async function captureChanges(
       lsn = transaction.lsn
       for (const [index, change] of transaction.changes.entries()) {
         if (!(settings.capture_operations as string[]).includes(change.operation)) continue
-        records.push(
-          ...((await emitterOf(change.table)?.recordsOf(change, `${lsn}:${index}`, transaction)) ??
-            []),
-        )
+        const emitter = emitterOf(change.table)
+        if (emitter)
+          records.push(...(await emitter.recordsOf(change, `${lsn}:${index}`, transaction)))
+        else noteStray(change, tables)
       }
     }
     // Without this, writes to other databases would pile up behind a slot that has nothing to say.
@@ -144,15 +147,16 @@ export async function captureChanges(
 
     const uncopied = tables.find((table) => Array.isArray(entryOf(table)?.copy?.after))
     if (uncopied) {
-      const records = await readSnapshot(uncopied, entryOf(uncopied) as Followed)
+      const records = await readSnapshot(uncopied, entryOf(uncopied) as Followed, start)
       return { records, state: stateAt(start), full: true }
     }
     const { records, lsn, end, full } = await readLog(start, tables, followed)
     const error = gapIn(settings, tables, from.tables)
     gap ??= error && { error, lsn: end }
-    // The changes from before an alteration must not come after the rows that are read again.
+    // Both must wait until the log has been read up to the time of the description.
     for (const table of full ? [] : tables) {
       const entry = entryOf(table)
+      if (entry?.names) entry.names = [...table.names]
       if (entry?.copy) entry.copy = afterAlteration(table, entry.copy)
     }
     return {

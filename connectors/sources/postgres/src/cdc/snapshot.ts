@@ -31,18 +31,26 @@ export function afterAlteration(table: Table, copy: Copy): Copy {
   return altered ? beginCopy(table) : { ...copy, columns: table.columns.map(signatureOf) }
 }
 
+export interface PageRequest {
+  readonly after: readonly string[]
+  readonly count: number
+  readonly emitter: Emitter
+  /** Where the slot waits. It tells the rows from those of an earlier snapshot. */
+  readonly lsn: string
+}
+
 export async function copyPage(
   database: Database,
   table: Table,
-  { after, count, emitter }: { after: readonly string[]; count: number; emitter: Emitter },
+  { after, count, emitter, lsn }: PageRequest,
 ): Promise<{ records: SourceRecord[]; after: Copy['after'] }> {
-  const { name, quoted, columns, names } = table
+  const { name, quoted, columns, partitioned } = table
   const key = table.key.map((column) => quoteIdentifier(column)).join(', ')
   const bounds = after.map((_, at) => `$${at + 1}`).join(', ')
   // The rows of tables that inherit from this one are not among its changes.
   const rows = await database.query<(string | null)[]>(
     `SELECT ${columns.map((column) => textOf(quoteIdentifier(column.name))).join(', ')}
-     FROM ${names.length > 1 ? '' : 'ONLY'} ${quoted} ${bounds && `WHERE (${key}) > (${bounds})`} ORDER BY ${key} LIMIT ${count}`,
+     FROM ${partitioned ? '' : 'ONLY'} ${quoted} ${bounds && `WHERE (${key}) > (${bounds})`} ORDER BY ${key} LIMIT ${count}`,
     [...after],
   )
   const places = table.key.map((column) => columns.findIndex((each) => each.name === column))
@@ -52,7 +60,7 @@ export async function copyPage(
   const records = rows.map((texts) => {
     const row = readers.map(({ column, read }, at) => ({ column, read, text: texts[at] }))
     return emitter.recordOf({
-      id: JSON.stringify([name, ...keyOf(texts)]),
+      id: JSON.stringify([name, lsn, ...keyOf(texts)]),
       operation: 'SELECT',
       timestamp,
       row,

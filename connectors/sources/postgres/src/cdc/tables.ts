@@ -25,6 +25,7 @@ export interface Table {
   readonly columns: readonly Column[]
   /** The replica identity's index, or else the primary key. */
   readonly key: readonly string[]
+  readonly partitioned: boolean
   readonly owned: boolean
   /** Postgres refuses to update or delete in a published table that has no replica identity. */
   readonly identified: boolean
@@ -48,7 +49,7 @@ const description = `json_build_object(
   'key', ARRAY(SELECT attname FROM pg_attribute,
       unnest((SELECT (indkey::int2[])[0:indnkeyatts - 1] FROM ${keyIndex})) WITH ORDINALITY AS part (number, place)
     WHERE attrelid = c.oid AND attnum = number ORDER BY place),
-  'owned', pg_has_role(c.relowner, 'USAGE'),
+  'partitioned', c.relkind = 'p', 'owned', pg_has_role(c.relowner, 'USAGE'),
   'identified', c.relreplident <> 'n'
     AND (EXISTS (SELECT FROM ${keyIndex}) OR c.relreplident = 'f' AND c.relkind = 'r')
     AND NOT EXISTS (SELECT FROM pg_class WHERE oid = ANY (ARRAY${tree}) AND relreplident <> c.relreplident),
