@@ -1,6 +1,9 @@
+import { PicoError } from '@picomq/common'
 import { producerIdleMs } from '@picomq/metadata'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { clientBatch, record } from '../../kafka/test/raw-client.js'
 import { producersMax } from '../src/partitions/producer-cache.js'
+import { Schemas } from '../src/schemas/index.js'
 import { createWorld, pass, recordsOf, settled } from './world.js'
 
 const produce = (node, id, { epoch = 0, seq = 0 } = {}) =>
@@ -55,6 +58,28 @@ test('appends keep their order while one of them waits for its producer', async 
   lookUp.release()
   expect(await settled(Promise.all(sent))).toEqual(['stored', 'stored', 'repeat'])
   expect((await node.read('/t')).slice(4)).toEqual(['a.1', '2.1'])
+})
+
+test("a new Kafka producer's second batch does not overtake its first, whose check failed", async () => {
+  const node = await (await createWorld()).start()
+  await node.create('/t')
+  const partition = node.ownership.open.find('/t', 0)
+  partition.topic = { ...partition.topic, schema: 's', schemaValidate: true }
+  const check = vi.spyOn(Schemas.prototype, 'check').mockResolvedValue()
+  onTestFinished(() => check.mockRestore())
+  check.mockRejectedValueOnce(new PicoError('unavailable', 'too many checks are waiting'))
+  const send = (sequence) =>
+    node
+      .send('/t', {
+        batch: clientBatch([record(`${sequence}`)], { producer: { id: 1, epoch: 0, sequence } }),
+      })
+      .then(
+        () => 'stored',
+        ({ code }) => code,
+      )
+  expect(await settled(Promise.all([send(5), send(6)]))).toEqual(['unavailable', 'sequence_gap'])
+  expect(await settled(Promise.all([send(5), send(6)]))).toEqual(['stored', 'stored'])
+  expect(await node.read('/t')).toEqual(['5', '6'])
 })
 
 test('a full stream refuses new producers until an old one has been idle for a day', async () => {

@@ -2,7 +2,6 @@ import { type Clock, type ErrorCode, type ErrorDetails, named, PicoError } from 
 import type {
   HttpProducer,
   KafkaProducer,
-  Producer,
   ProducerKey,
   StreamRow,
   StreamState,
@@ -12,6 +11,7 @@ import type { Stream } from '@picomq/s3stream'
 import type { AppendRequest, AppendResult, ProducerStamp } from '../api/partition.js'
 import { nothingWritten, outcomeUnknown } from '../util/outcomes.js'
 import { EarlyArrivals, seqAheadMax } from './early-arrivals.js'
+import type { HeldProducer } from './producer-cache.js'
 import { accept, acceptKafka, judge, judgeKafka, type Verdict } from './producers.js'
 
 /** Times never go back by less than this. One that is further ahead came from a wrong clock. */
@@ -23,7 +23,7 @@ export interface Append {
   readonly request: AppendRequest
   readonly header?: BatchHeader
   /** The state of its producer, which is loaded and held until the answer. */
-  readonly known?: { readonly key: ProducerKey; value: Producer | undefined }
+  readonly known?: HeldProducer
 }
 
 /** What an appender needs from its partition. */
@@ -190,7 +190,7 @@ export class Appender {
 export function verdictOn({ request: { producer }, header, known }: Append): Verdict | undefined {
   if (!known) return undefined
   return header
-    ? judgeKafka(known.value as KafkaProducer, header)
+    ? judgeKafka(known.value as KafkaProducer, header, known.refused)
     : judge(known.value as HttpProducer, producer as ProducerStamp)
 }
 

@@ -1,4 +1,4 @@
-import { type Logger, named, PicoError } from '@picomq/common'
+import { hasCode, type Logger, named, PicoError } from '@picomq/common'
 import type {
   Activity,
   Metadata,
@@ -295,7 +295,9 @@ export class Partition {
       .then(() => checks)
       .catch((error) => {
         // A retry of what is stored must be told so, even if the schema has changed since.
-        if (verdictOn(append)?.kind !== 'repeat') throw error
+        if (verdictOn(append)?.kind === 'repeat') return
+        if (append.known && hasCode(error, 'unavailable')) append.known.refused ??= append.header
+        throw error
       })
       .then(() => {
         append.request.onChecked?.()

@@ -8,6 +8,7 @@ import {
   producerIdleMs,
   type ReadTables,
 } from '@picomq/metadata'
+import type { BatchHeader } from '@picomq/protocol/batch'
 import type { Stream } from '@picomq/s3stream'
 import type { KafkaProducerStatus } from '../api/partition.js'
 
@@ -30,6 +31,8 @@ export interface HeldProducer {
   /** Until this is set, `value` means nothing. */
   loaded: boolean
   loading: Promise<void> | undefined
+  /** The first Kafka batch that it was told to send again. */
+  refused?: BatchHeader | undefined
   holders: number
   /** No later slot has changed it. */
   lastSlot: number
@@ -76,7 +79,7 @@ export class ProducerCache {
     producer.lastSlot = this.#host.stream.lastSlot
     if (--producer.holders > 0) return
     this.#cached.delete(producer.key)
-    if (producer.value) this.#cached.set(producer.key, producer)
+    if (producer.value || producer.refused) this.#cached.set(producer.key, producer)
     if (this.#cached.size > this.#sweepAtSize) this.#sweep()
   }
 

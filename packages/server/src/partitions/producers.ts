@@ -40,9 +40,15 @@ export function judge(
 export function judgeKafka(
   known: KafkaProducer | undefined,
   { producerEpoch, baseSequence, count }: BatchHeader,
+  refused?: BatchHeader,
 ): Verdict {
-  // As in Kafka. A client goes on counting when its topic is deleted and created again.
-  if (!known) return next
+  // As in Kafka, a new producer starts anywhere: it goes on counting when its topic is created again.
+  // But a batch that was sent behind a refused one must not overtake that one's retry.
+  if (!known) {
+    const overtakes =
+      refused?.producerEpoch === producerEpoch && baseSequence > refused.baseSequence
+    return overtakes ? expect(refused.baseSequence, baseSequence) : next
+  }
   const [, , knownEpoch, batches] = known
   if (producerEpoch > knownEpoch) return expect(0, baseSequence, { newEpoch: true })
   if (producerEpoch < knownEpoch) return { kind: 'fenced', producerEpoch: knownEpoch }
