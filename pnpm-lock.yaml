@@ -828,6 +828,9 @@ importers:
       '@picomq/harness-services':
         specifier: workspace:*
         version: link:../services
+      '@picomq/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
     devDependencies:
       '@aws-sdk/client-s3':
         specifier: 3.1194.0
@@ -965,9 +968,6 @@ importers:
       hono:
         specifier: ^4.13.28
         version: 4.13.28
-      lru-cache:
-        specifier: ^11.6.6
-        version: 11.6.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -86,7 +86,7 @@ export class Engine {
 
   /** Whether new appends should wait for a flush. */
   get full(): boolean {
-    return this.#unflushedBytes >= this.#options.unflushedBytesMax
+    return this.unflushedBytes >= this.#options.unflushedBytesMax
   }
 
   /** Goes up while appends are coming in. */
@@ -106,7 +106,7 @@ export class Engine {
     return this.#machinery.flusher.failure
   }
 
-  get #unflushedBytes(): number {
+  get unflushedBytes(): number {
     return this.#machinery.writer.pendingWeight + this.#machinery.flusher.unflushedWeight
   }
 
@@ -127,10 +127,21 @@ export class Engine {
     return `the disk is full at ${folder}, but for the ${reserve} that are kept for deletes and restarts: delete or trim topics, or free some space`
   }
 
+  /** Shrinks the caches alike until they fit in `bytes` beside what is unflushed, or lets them grow. */
+  limitMemory(bytes: number): void {
+    const { tailCacheBytes, blockCacheBytes } = this.#options
+    const scale = Math.max(0, Math.min(1, bytes / (tailCacheBytes + blockCacheBytes + 1)))
+    const tailBytes = tailCacheBytes * scale
+    const left = bytes - Math.max(tailBytes, this.unflushedBytes)
+    this.#tails.bytesMax = tailBytes
+    this.#fitTails()
+    this.#blocks.limit(Math.max(0, Math.min(blockCacheBytes, left)))
+  }
+
   stats(): EngineStats {
     return {
       openStreams: this.#streams.size,
-      unflushedBytes: this.#unflushedBytes,
+      unflushedBytes: this.unflushedBytes,
       tailCacheBytes: this.#tails.weight,
       blockCacheBytes: this.#blocks.bytes,
       tailCacheHits: this.#machinery.counts.tailHits,

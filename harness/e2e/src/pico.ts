@@ -17,16 +17,21 @@ export const picoEntry: string = fileURLToPath(
 export interface PicoOptions extends Pick<ProgramOptions, 'stdin' | 'env' | 'cwd' | 'user'> {
   /** Flags for Node itself, such as `--cpu-prof`. */
   readonly nodeArgs?: readonly string[]
+  /** As `ulimit -n` sets it. */
+  readonly openFilesMax?: number
 }
 
 /** How to run the built `pico`, apart from the developer's own variables and profiles. */
 export function picoCommand(args: readonly string[], options: PicoOptions = {}): ProgramOptions {
   const inherited = Object.keys(process.env).filter((name) => /^(PICO|AWS)_/.test(name))
   const folder = tempFolder('pico')
+  const { openFilesMax, nodeArgs = [] } = options
+  const limited = openFilesMax ? ['sh', '-c', `ulimit -n ${openFilesMax} && exec "$@"`, 'sh'] : []
+  const [command = '', ...rest] = [...limited, process.execPath, ...nodeArgs, picoEntry, ...args]
   return {
     ...options,
-    command: process.execPath,
-    args: [...(options.nodeArgs ?? []), picoEntry, ...args],
+    command,
+    args: rest,
     cwd: options.cwd ?? folder,
     env: {
       ...Object.fromEntries(inherited.map((name) => [name, undefined])),

@@ -1,7 +1,5 @@
-import { ByteBudget } from './exchange/byte-budget.js'
-import { Exchange } from './exchange/exchange.js'
+import { Exchange, type ExchangeLimits } from './exchange/exchange.js'
 import { Outbox } from './exchange/outbox.js'
-import type { BodyLimits } from './exchange/request-body.js'
 import { below, mounts } from './exchange/target.js'
 import { answerStarting } from './listener/starting.js'
 import type { RequestHandler } from './listener/types.js'
@@ -16,43 +14,33 @@ import { keepAliveIntervalMs, Reads } from './records/read/reads.js'
 import { adminRouter, picoRouter } from './routes/index.js'
 import { route } from './routes/router.js'
 
-const requestBytesHeldMax = 128 * 1024 * 1024
-const responseBytesHeldMax = 128 * 1024 * 1024
-const bodyWaitMaxMs = 10_000
-const bodySilenceMaxMs = 30_000
 const readerStallMaxMs = 60_000
 
-/** Everything that a node serves over HTTP. Its listeners share one set of budgets. */
+/** Everything that a node serves over HTTP. */
 export class App {
   readonly #options: AppOptions
-  readonly #bodyLimits: BodyLimits
+  readonly #limits: ExchangeLimits
   readonly #router = picoRouter()
   #node: ServedNode | undefined
   #services: Services | undefined
 
   constructor(options: AppOptions) {
     this.#options = options
-    this.#bodyLimits = {
-      bytesMax: options.maxRequestBytes,
-      silenceMaxMs: bodySilenceMaxMs,
-      budget: new ByteBudget({
-        bytesMax: Math.max(requestBytesHeldMax, 2 * options.maxRequestBytes),
-        waitMaxMs: bodyWaitMaxMs,
-      }),
-    }
+    const { requests, unflushed } = options.memory
+    this.#limits = { bytesMax: options.maxRequestBytes, share: requests, unflushed }
   }
 
   /** Until this is called, only the probes and the dashboard's files are served. */
   start(node: ServedNode): void {
     const { gateway } = node
-    const { maxChunkBytes: chunkBytes, longPollTimeoutMs } = this.#options
-    const limits = { chunkBytes, bytesMax: responseBytesHeldMax, stallMaxMs: readerStallMaxMs }
+    const { maxChunkBytes: chunkBytes, longPollTimeoutMs, memory, connections } = this.#options
+    const limits = { chunkBytes, memory, stallMaxMs: readerStallMaxMs }
     const outbox = new Outbox(limits, gateway.stopping)
     const silenceMaxMs = longPollTimeoutMs + 2 * keepAliveIntervalMs
     this.#node = node
     this.#services = {
       gateway,
-      relay: new Relay({ gateway, outbox, silenceMaxMs }),
+      relay: new Relay({ gateway, outbox, silenceMaxMs, connections }),
       reads: new Reads({ ...this.#options, gateway }, outbox),
     }
   }
@@ -65,7 +53,7 @@ export class App {
       const services = this.#services
       if (!services) return answerStarting(request, response)
       const startedMs = observer ? performance.now() : 0
-      const exchange = new Exchange(request, response, protocol, this.#bodyLimits)
+      const exchange = new Exchange(request, response, protocol, this.#limits)
       try {
         if (guard(request, response)) return
         exchange.session = authenticate(services.gateway, exchange)
@@ -80,7 +68,7 @@ export class App {
       } catch (error) {
         await answerFailure(exchange, error, { routing, relay: services.relay, logger })
       }
-      exchange.releaseBody()
+      exchange.release()
       observer?.({
         protocol: exchange.protocol,
         operation: exchange.operation,
@@ -99,7 +87,7 @@ export class App {
     // The dashboard keeps to one origin, so other nodes' streams are relayed.
     const streams = this.streams('proxy')
     return async (request, response) => {
-      const exchange = new Exchange(request, response, 'pico', this.#bodyLimits)
+      const exchange = new Exchange(request, response, 'pico', this.#limits)
       const path = exchange.sentPath()
       if (this.#node && below(mounts.pico, path)) return streams(request, response)
       exchange.bareErrors = true
@@ -108,7 +96,7 @@ export class App {
       } catch (error) {
         refuse(exchange, error, this.#options.logger)
       }
-      exchange.releaseBody()
+      exchange.release()
     }
   }
 }

@@ -1,4 +1,4 @@
-import type { Logger } from '@picomq/common'
+import type { Connections, Logger, MemoryBudget } from '@picomq/common'
 import type { Gateway, Health, Tokens } from '@picomq/server'
 import type { Protocol } from './exchange/target.js'
 import type { BrowserRules } from './middleware/browser-guard.js'
@@ -33,6 +33,9 @@ export interface AppOptions extends BrowserRules {
   /** The dashboard's built files. */
   readonly dashboardFolder: string
   readonly logger: Logger
+  readonly memory: MemoryBudget
+  /** Those of the stream listener. */
+  readonly connections?: Connections
   /** The protocol at `/`. Both are always at `/_pico` and `/_ds`. */
   readonly protocol: Protocol
   readonly longPollTimeoutMs: number

@@ -1,4 +1,4 @@
-import { silentLogger } from '@picomq/common'
+import { MemoryBudget, silentLogger } from '@picomq/common'
 import { fullGrant } from '@picomq/server'
 import { onTestFinished } from 'vitest'
 import { App, bindHttp } from '../src/index.js'
@@ -16,6 +16,7 @@ export function listenWith(session, { gateway, routing = 'redirect', ...options 
   const app = new App({
     authRequired: false,
     logger: silentLogger,
+    memory: new MemoryBudget(),
     protocol: 'pico',
     longPollTimeoutMs: 60_000,
     sseMaxDurationMs: 60_000,

@@ -5,6 +5,7 @@ import { get as getHttps } from 'node:https'
 import { connect } from 'node:net'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { Connections, MemoryBudget, silentLogger } from '@picomq/common'
 import { missing, runProgram, tempFolder } from '@picomq/harness-services'
 import { expect, onTestFinished, test } from 'vitest'
 import { bindHttp } from '../src/index.js'
@@ -99,7 +100,9 @@ test('a slow HTTP/2 body is cancelled, while a slow response is left alone', asy
 })
 
 test('connections past the limit are closed', async () => {
-  const listener = await listen(tellVersion, { limits: { connectionsMax: 1 } })
+  const listener = await listen(tellVersion, {
+    connections: new Connections(new MemoryBudget(), { max: 1, remedy: '' }, silentLogger),
+  })
   await text(http2Session(listener.url).request())
   await expect(fetch(listener.url)).rejects.toThrow('fetch failed')
 })

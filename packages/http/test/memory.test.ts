@@ -1,47 +1,76 @@
 import { once } from 'node:events'
 import { get, request } from 'node:http'
 import { connect as connectHttp2 } from 'node:http2'
-import { text } from 'node:stream/consumers'
+import { MemoryBudget } from '@picomq/common'
 import { expect, onTestFinished, test } from 'vitest'
-import { ByteBudget } from '../src/exchange/byte-budget.js'
+import { Exchange } from '../src/exchange/exchange.js'
 import { Outbox } from '../src/exchange/outbox.js'
-import { RequestBody } from '../src/exchange/request-body.js'
+import { refuse } from '../src/middleware/failures.js'
 import { listen } from './listen.js'
 
 const mib = 1024 * 1024
 const patiently = { timeout: 30_000 }
 
-test('large bodies wait their turn, small ones pass them, and a long wait is refused', async () => {
-  const budget = new ByteBudget({ bytesMax: 2 * mib, waitMaxMs: 50 })
-  expect(budget.tryTake(2 * mib)).toBe(true)
-  const first = budget.take(2 * mib)
-  const second = budget.take(mib)
-  expect(budget.tryTake(1024)).toBe(true)
-  budget.give(1024)
-  budget.give(mib)
-  expect(budget.tryTake(mib)).toBe(false)
-  budget.give(mib)
-  await first
-  await expect(second).rejects.toMatchObject({ code: 'unavailable' })
-})
-
-test('a body that goes silent is refused, and gives its room back', async () => {
-  const budget = new ByteBudget({ bytesMax: mib, waitMaxMs: 1000 })
-  const { url } = await listen(async (incoming, response) => {
-    const body = new RequestBody(incoming, { bytesMax: mib, silenceMaxMs: 100, budget })
-    const error = await body.read().catch((thrown) => thrown)
-    body.release()
-    response.end(error.message)
+function takeBodies({ requests, unflushed }, checkIntervalMs) {
+  return listen(async (incoming, response) => {
+    const limits = { bytesMax: 32 * mib, share: requests, unflushed, checkIntervalMs }
+    const exchange = new Exchange(incoming, response, 'pico', limits)
+    await exchange.body().then(
+      (body) => exchange.send(200, {}, Buffer.from(`${body.length}`)),
+      (error) => refuse(exchange, error),
+    )
+    exchange.release()
   })
-  const upload = request(url, { method: 'POST', headers: { 'content-length': mib } })
-  upload.on('error', () => {}).write('part')
-  const [response] = await once(upload, 'response')
-  expect(await text(response)).toBe('the body stalled for 100 ms after 4 bytes')
-  expect(budget.tryTake(mib)).toBe(true)
+}
+
+const declaring = (url, bytes) =>
+  request(url, { method: 'POST', headers: { 'content-length': bytes } }).on('error', () => {})
+
+test('a body is charged for what has arrived, not for what it declares', async () => {
+  const memory = new MemoryBudget()
+  const upload = declaring((await takeBodies(memory, 600_000)).url, 32 * mib)
+  upload.write(Buffer.alloc(mib))
+  await expect.poll(() => Math.round(memory.requests.held / mib), patiently).toBe(1)
+  upload.destroy()
+  await expect.poll(() => memory.requests.held, patiently).toBe(0)
 })
 
-test('stalled readers shrink later pages, and are cut off once memory is short', async () => {
-  const limits = { chunkBytes: 65_536, bytesMax: 40 * mib, stallMaxMs: 600_000 }
+test('bodies that do not fit together take turns, and all arrive', async () => {
+  const memory = new MemoryBudget({ requests: mib })
+  let most = 0
+  memory.onTurnover(() => {
+    most = Math.max(most, memory.requests.held)
+  })
+  const { url } = await takeBodies(memory, 600_000)
+  const body = Buffer.alloc(4 * mib)
+  const sent = Array.from({ length: 8 }, () => fetch(url, { method: 'POST', body }))
+  for (const answer of sent) expect(await (await answer).text()).toBe(`${body.length}`)
+  expect(most).toBeLessThan(6 * mib)
+})
+
+test('a sender below the rate is cut off, on either version of HTTP', async () => {
+  const memory = new MemoryBudget()
+  const { url } = await takeBodies(memory, 10)
+  const session = connectHttp2(url).on('error', () => {})
+  onTestFinished(() => session.destroy())
+  const [one, two] = [declaring(url, mib), session.request({ ':method': 'POST' })]
+  const trickle = setInterval(() => [one, two].map((it) => it.writable && it.write('x')), 5)
+  onTestFinished(() => clearInterval(trickle))
+  const closed = [one, two.on('error', () => {})].map(
+    (upload) => new Promise((resolve) => upload.on('close', resolve)),
+  )
+  const answerOf = (body) => once(body, 'data').then(String)
+  const answers = [once(one, 'response').then(([response]) => answerOf(response)), answerOf(two)]
+  for (const answer of await Promise.all(answers)) {
+    expect(answer).toContain('the body came at less than 1 KiB/s for 20 s')
+  }
+  await Promise.all(closed)
+  expect(memory.requests.held).toBe(0)
+})
+
+test('stalled readers of one body are charged once, and are cut off once memory is short', async () => {
+  const memory = new MemoryBudget({ responses: 40 * mib })
+  const limits = { chunkBytes: 65_536, memory, stallMaxMs: 600_000 }
   const outbox = new Outbox(limits, new AbortController().signal)
   const shared = Buffer.alloc(32 * mib)
   const { url } = await listen((incoming, response) =>
@@ -49,8 +78,6 @@ test('stalled readers shrink later pages, and are cut off once memory is short',
   )
   const session = connectHttp2(url).on('error', () => {})
   onTestFinished(() => session.destroy())
-  const room = () => outbox.withRoom(16 * mib, async (bytes) => bytes)
-  expect(await room()).toBe(16 * mib)
 
   await Promise.all([
     once(get(url), 'response'),
@@ -59,9 +86,8 @@ test('stalled readers shrink later pages, and are cut off once memory is short',
       'response',
     ),
   ])
-  expect(outbox.heldBytes).toBe(32 * mib)
-  expect(await room()).toBe(65_536)
+  expect(memory.responses.held).toBe(32 * mib)
 
   await once(get(`${url}/own`), 'response')
-  await expect.poll(() => outbox.heldBytes, patiently).toBeLessThanOrEqual(limits.bytesMax)
+  await expect.poll(() => memory.responses.held, patiently).toBeLessThanOrEqual(40 * mib)
 })

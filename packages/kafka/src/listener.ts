@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { type AddressInfo, createServer, type Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createServer as createTlsServer, Server as TlsServer } from 'node:tls'
-import { messageOf, silentLogger } from '@picomq/common'
+import { messageOf, paceCheckIntervalMs, silentLogger } from '@picomq/common'
 import type { Gateway } from '@picomq/server'
 import { Connection } from './connection/connection.js'
 import { createHost, type Host } from './connection/host.js'
@@ -56,8 +56,10 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
   const server = options.tls
     ? createTlsServer({ ...shared, ...options.tls, handshakeTimeout: handshakeTimeoutMs }, accept)
     : createServer(shared, accept)
-  server.maxConnections = limits.connectionsMax
-  server.on('connection', (socket: Socket) => track(sockets, socket))
+  server.on('connection', (socket: Socket) => {
+    track(sockets, socket)
+    if (options.connections?.admit(socket) === false) socket.destroy()
+  })
   server.on('tlsClientError', (_error, socket: Socket) => socket.destroy())
   server.listen({ host: options.host, port: options.port, backlog: options.backlog })
   await once(server, 'listening')
@@ -69,7 +71,7 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
     () => {
       for (const connection of connections) connection.checkDeadlines()
     },
-    Math.min(1000, limits.stallTimeoutMs / 2),
+    Math.min(paceCheckIntervalMs, limits.stallTimeoutMs / 2),
   ).unref()
 
   async function close(graceMs: number): Promise<void> {
@@ -95,7 +97,8 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
     host: bound.address,
     port: bound.port,
     serve(gateway) {
-      host = createHost({ gateway, limits, logger, observe: options.observe })
+      const { memory, observe } = options
+      host = createHost({ gateway, limits, logger, memory, observe })
       gateway.stopping.addEventListener('abort', () => {
         for (const connection of connections) connection.endWaits()
       })

@@ -1,4 +1,4 @@
-import type { Logger } from '@picomq/common'
+import type { Connections, Logger, MemoryBudget } from '@picomq/common'
 import type { ErrorName } from './wire/error-codes.js'
 
 /** PEM text. */
@@ -8,17 +8,11 @@ export interface TlsFiles {
 }
 
 export interface KafkaLimits {
-  /** Further connections are closed as they arrive. */
-  readonly connectionsMax: number
   /** A larger frame closes its connection unread. */
   readonly requestBytesMax: number
-  /** Requests received and not yet answered, on all connections. Past it, reading pauses. */
-  readonly heldRequestBytesMax: number
-  /** Responses not yet taken by their clients. Past it, each fetch gets a single batch. */
-  readonly heldResponseBytesMax: number
   /** For a request to arrive, once it has begun to. */
   readonly requestTimeoutMs: number
-  /** While either budget is spent, a client that holds up a transfer for this long is cut off. */
+  /** While memory is short, a client that takes none of its response for this long is cut off. */
   readonly stallTimeoutMs: number
   /** For a silent connection that has not logged in. */
   readonly loginTimeoutMs: number
@@ -27,12 +21,9 @@ export interface KafkaLimits {
 const mebibyte = 1024 * 1024
 
 export const defaultLimits: KafkaLimits = {
-  connectionsMax: 10_000,
   requestBytesMax: 32 * mebibyte,
-  heldRequestBytesMax: 128 * mebibyte,
-  heldResponseBytesMax: 128 * mebibyte,
   requestTimeoutMs: 300_000,
-  stallTimeoutMs: 10_000,
+  stallTimeoutMs: 3000,
   loginTimeoutMs: 600_000,
 }
 
@@ -56,6 +47,9 @@ export interface KafkaOptions {
   readonly backlog?: number
   readonly tls?: TlsFiles
   readonly limits?: Partial<KafkaLimits>
+  readonly memory: MemoryBudget
+  /** Those that it has no room for are closed as they arrive. */
+  readonly connections?: Connections
   readonly logger?: Logger
   /** Called once for each request, so it must be cheap. */
   readonly observe?: (report: KafkaRequestReport) => void

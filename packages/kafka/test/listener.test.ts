@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { Connections, MemoryBudget, silentLogger } from '@picomq/common'
 import { eventually, missing, tempFolder } from '@picomq/harness-services'
 import { describe, expect, test } from 'vitest'
 import { decodeResponse, encodeRequest, produceRequest } from './raw-client.js'
@@ -93,7 +94,8 @@ describe('limits', () => {
   })
 
   test('a connection too many is closed', async () => {
-    const node = await stagedNode({ limits: { connectionsMax: 1 } })
+    const connections = new Connections(new MemoryBudget(), { max: 1, remedy: '' }, silentLogger)
+    const node = await stagedNode({ connections })
     const first = await node.connect()
     await first.send('ApiVersions')
     expect(await (await node.connect()).send('ApiVersions')).toBe('closed')
@@ -101,7 +103,7 @@ describe('limits', () => {
   })
 
   test('a spent budget holds back large requests but not small ones, and never for good', async () => {
-    const node = await stagedNode({ limits: { heldRequestBytesMax: mebibyte / 2 } })
+    const node = await stagedNode({ memory: new MemoryBudget({ requests: mebibyte / 2 }) })
     const write = deferred()
     node.stage.durable = () => write.promise
     const clients = await Promise.all(Array.from({ length: 8 }, () => node.connect()))
@@ -116,15 +118,19 @@ describe('limits', () => {
     )
   })
 
-  test('a client that spends the budget on half a frame is cut off', async () => {
-    const limits = { heldRequestBytesMax: mebibyte / 4, stallTimeoutMs: 100 }
-    const client = await (await stagedNode({ limits })).connect()
+  test('a client that stops halfway through a frame is cut off, and gives its room back', async () => {
+    const memory = new MemoryBudget({ requests: mebibyte / 4 })
+    const client = await (await stagedNode({ memory, limits: { stallTimeoutMs: 50 } })).connect()
     const frame = encodeRequest('Produce', produceRequest('t', large))
     expect(await client.exchange(frame.subarray(0, mebibyte / 2))).toBe('closed')
+    await eventually(() => memory.requests.held === 0)
   })
 
   test('a client that reads nothing is served no further, and others get single batches', async () => {
-    const node = await stagedNode({ limits: { heldResponseBytesMax: 40 * mebibyte } })
+    const node = await stagedNode({
+      memory: new MemoryBudget({ responses: 56 * mebibyte }),
+      limits: { stallTimeoutMs: 600_000 },
+    })
     node.stage.stored = batchOf(Buffer.alloc(8 * mebibyte - 1000))
     const healthy = await node.connect()
     expect((await healthy.fetch('t', 0)).records.length).toBe(2 * node.stage.stored.length)
@@ -143,8 +149,8 @@ describe('limits', () => {
   test('once the budget is spent, a client that reads nothing is cut off', async () => {
     const reasons = []
     const logger = { warn: (_, { reason }) => reasons.push(reason) }
-    const limits = { heldResponseBytesMax: mebibyte, stallTimeoutMs: 100 }
-    const node = await stagedNode({ limits, logger })
+    const memory = new MemoryBudget({ responses: mebibyte })
+    const node = await stagedNode({ memory, limits: { stallTimeoutMs: 100 }, logger })
     node.stage.stored = batchOf(Buffer.alloc(30 * mebibyte))
     const client = await node.connect()
     client.socket.pause()
@@ -152,6 +158,25 @@ describe('limits', () => {
     await eventually(() => expect(reasons).toEqual(['it does not read its responses']))
     client.socket.resume()
     expect(await answer).toBe('closed')
+    await eventually(() => memory.responses.held === 0)
+  })
+
+  test('readers of one oversized batch share its room, and one of another waits for it', async () => {
+    const memory = new MemoryBudget({ responses: mebibyte })
+    const node = await stagedNode({ memory, limits: { stallTimeoutMs: 600_000 } })
+    node.stage.stored = batchOf(Buffer.alloc(30 * mebibyte))
+    const clients = await Promise.all([node.connect(), node.connect(), node.connect()])
+    for (const { socket } of clients) socket.pause()
+    const answers = [clients[0].fetch('t', 0), clients[1].fetch('t', 0)]
+    await eventually(() => node.reports.length === 2)
+    answers.push(clients[2].fetch('t', 1))
+    await eventually(() => memory.responses.contended)
+    expect(Math.round(memory.responses.held / mebibyte)).toBe(30)
+    for (const { socket } of clients) socket.resume()
+    for (const { records } of await Promise.all(answers)) {
+      expect(records.equals(node.stage.stored)).toBe(true)
+    }
+    await eventually(() => memory.responses.held === 0)
   })
 })
 

@@ -1,3 +1,4 @@
+import { MemoryBudget } from '@picomq/common'
 import { decodeBatch } from '@picomq/protocol/batch'
 import { fullGrant } from '@picomq/server'
 import { onTestFinished } from 'vitest'
@@ -69,7 +70,8 @@ export async function stagedNode({ serve = true, authRequired = false, ...option
   }
 
   const observe = (report) => reports.push(report)
-  const listener = await bindKafka({ host: '127.0.0.1', port: 0, observe, ...options })
+  const memory = new MemoryBudget()
+  const listener = await bindKafka({ host: '127.0.0.1', port: 0, memory, observe, ...options })
   if (serve) listener.serve(gateway)
   onTestFinished(() => listener.close(0))
   return {

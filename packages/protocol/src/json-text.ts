@@ -1,14 +1,11 @@
-import { messageOf, PicoError } from '@picomq/common'
+import { hasCode, messageOf, PicoError } from '@picomq/common'
 import { allocateBytes, decodeUtf8, withoutBom } from './bytes.js'
+import { JsonScanner, type PunctuationListener } from './json-scanner.js'
 import { appendLimits } from './wire/limits.js'
 
-const quote = 0x22
 const comma = 0x2c
-const backslash = 0x5c
 const openArray = 0x5b
 const closeArray = 0x5d
-const openObject = 0x7b
-const closeObject = 0x7d
 
 /** Throws `bad_request` unless the input is one JSON value in UTF-8. */
 export function parseJson(input: Uint8Array | string): unknown {
@@ -21,20 +18,69 @@ export function parseJson(input: Uint8Array | string): unknown {
   }
 }
 
+/** Work that is cut into steps, between which its caller may do other things. */
+export type Steps<Result> = Generator<undefined, Result, undefined>
+
+/** About a millisecond of scanning. */
+export const jsonStepBytes = 256 * 1024
+
+export function runSteps<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next()
+    if (step.done) return step.value
+  }
+}
+
+/** Throws `bad_request` unless a body is one JSON value. */
+export function* scanBody(
+  bytes: Uint8Array,
+  listener: PunctuationListener,
+  depthMax?: number,
+): Steps<void> {
+  const scanner = new JsonScanner(bytes, listener, depthMax)
+  try {
+    while (!scanner.step(jsonStepBytes)) yield
+  } catch (cause) {
+    if (!hasCode(cause, 'bad_request')) throw cause
+    throw new PicoError('bad_request', `the body is not JSON: ${cause.message}`, { cause })
+  }
+}
+
 /**
  * The elements of a top-level array, or else the one value, as views of `bytes` without the space
  * around them. Nothing is serialised again, so `1.10` stays `1.10`. Throws `bad_request` if the
  * bytes are not JSON, and `too_large` past `elementsMax`.
  */
-export function splitJson(
+export function splitJson(bytes: Uint8Array, elementsMax?: number): Uint8Array[] {
+  return runSteps(splitJsonInSteps(bytes, elementsMax, Number.POSITIVE_INFINITY))
+}
+
+/** The same for what a client sends, whose depth has a limit. */
+export function* splitJsonInSteps(
   bytes: Uint8Array,
   elementsMax: number = appendLimits.recordsMax,
-): Uint8Array[] {
-  const value = trimmed(withoutBom(bytes))
-  // Cutting comes first because it stops at the limit. Its result counts only if the text parses.
-  const elements = value[0] === openArray ? elementsOf(value, elementsMax) : [value]
-  parseJson(value)
-  return elements
+  depthMax?: number,
+): Steps<Uint8Array[]> {
+  const value = withoutBom(bytes)
+  const elements: Uint8Array[] = []
+  let start: number | undefined
+  let isArray = false
+  yield* scanBody(
+    value,
+    (at, depth) => {
+      if (depth > 1) return
+      if (start === undefined) isArray = value[at] === openArray
+      else if (isArray) {
+        const element = trimmed(value, start, at)
+        if (element.length > 0 && elements.push(element) > elementsMax) {
+          throw new PicoError('too_large', `the array holds more than ${elementsMax} elements`)
+        }
+      }
+      start = at + 1
+    },
+    depthMax,
+  )
+  return isArray ? elements : [trimmed(value)]
 }
 
 /** The JSON array of these values, each kept as written. */
@@ -50,27 +96,6 @@ export function joinJson(values: readonly Uint8Array[]): Uint8Array {
   array[0] = openArray
   array[array.length - 1] = closeArray
   return array
-}
-
-function elementsOf(array: Uint8Array, elementsMax: number): Uint8Array[] {
-  const elements: Uint8Array[] = []
-  let depth = 0
-  let start = 1
-  for (let at = 1; at < array.length && depth >= 0; at++) {
-    const byte = array[at]
-    if (byte === quote) {
-      for (at++; at < array.length && array[at] !== quote; at++) if (array[at] === backslash) at++
-    } else if (byte === openArray || byte === openObject) depth++
-    else if (byte === closeArray || byte === closeObject) depth--
-    if (depth >= 0 && (depth > 0 || byte !== comma)) continue
-    const element = trimmed(array, start, at)
-    if (element.length === 0) break
-    if (elements.push(element) > elementsMax) {
-      throw new PicoError('too_large', `the array holds more than ${elementsMax} elements`)
-    }
-    start = at + 1
-  }
-  return elements
 }
 
 function trimmed(bytes: Uint8Array, from = 0, to = bytes.length): Uint8Array {

@@ -1,4 +1,6 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
+import type { MemoryBudget } from '@picomq/common'
 
 const slackBytes = 128 * 1024 * 1024
 const growthPercent = { min: 50, max: 400, step: 25 }
@@ -20,4 +22,35 @@ export function paceHeapGrowth(): void {
   }
   review()
   setInterval(review, reviewIntervalMs).unref()
+}
+
+/** About what one large request allocates before the next check. */
+const headroomBytes = 176 * 1024 * 1024
+/** A collection is worth its pause only once this much has been allocated since the last. */
+const garbageBytesMin = 24 * 1024 * 1024
+
+/**
+ * V8 knows nothing of the node's limit, and keeps buffers that nobody holds until its next full
+ * collection. Near the limit, this starts one early, for a fifth of the time at most.
+ */
+export function collectNearLimit(budget: MemoryBudget, limitBytes: number): void {
+  let collect: (() => void) | undefined
+  let lowest = Infinity
+  let restUntilMs = 0
+  const allocated = (): number => {
+    const { used_heap_size, external_memory } = getHeapStatistics()
+    return used_heap_size + external_memory
+  }
+  budget.onTurnover(() => {
+    const now = allocated()
+    lowest = Math.min(lowest, now)
+    const startedMs = performance.now()
+    if (now - lowest < garbageBytesMin || startedMs < restUntilMs) return
+    if (process.memoryUsage.rss() < limitBytes - headroomBytes) return
+    setFlagsFromString('--expose-gc')
+    collect ??= runInNewContext('gc') as () => void
+    collect()
+    lowest = allocated()
+    restUntilMs = performance.now() + 4 * (performance.now() - startedMs)
+  })
 }

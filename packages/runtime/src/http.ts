@@ -3,17 +3,19 @@ import { hostname } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Logger } from '@picomq/common'
 import { App } from '@picomq/http'
+import type { NodeMemory } from './memory.js'
 import type { TrafficMetrics } from './metrics/traffic.js'
 import type { Settings } from './settings/index.js'
 
 export function createApp(
   settings: Settings,
-  logger: Logger,
-  traffic: TrafficMetrics | undefined,
+  { logger, memory, traffic }: { logger: Logger; memory: NodeMemory; traffic?: TrafficMetrics },
 ): App {
   const dashboard = createRequire(import.meta.url).resolve('@picomq/dashboard/package.json')
   return new App({
     logger,
+    memory: memory.budget,
+    connections: memory.clients,
     nodeId: settings['node-id'],
     dashboardFolder: join(dirname(dashboard), 'dist'),
     protocol: settings.protocol,

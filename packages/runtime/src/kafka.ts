@@ -11,7 +11,8 @@ export interface KafkaFrontend extends KafkaListener {
   readonly advertised: string
 }
 
-export interface KafkaWiring extends Pick<KafkaOptions, 'tls' | 'observe'> {
+export interface KafkaWiring
+  extends Pick<KafkaOptions, 'tls' | 'observe' | 'memory' | 'connections'> {
   readonly logger: Logger
   /** Where to listen if `--kafka-listen` is not given. */
   readonly fallback?: ListenAddress

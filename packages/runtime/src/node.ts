@@ -1,14 +1,16 @@
 import { hostname, uptime } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
-import { type Logger, messageOf, sleep, systemClock } from '@picomq/common'
+import { type Connections, type Logger, messageOf, sleep, systemClock } from '@picomq/common'
 import { bindHttp, type HttpListener } from '@picomq/http'
 import { honoursConditions, type ObjectStore } from '@picomq/s3stream'
 import { type ServiceOptions, startService } from '@picomq/server'
 import { openMetadata } from '@picomq/sql'
 import { bootstrapTokenOf, startAuth } from './auth.js'
 import { checkSettings } from './check-settings.js'
+import { collectNearLimit } from './heap.js'
 import { createApp } from './http.js'
 import { openKafka } from './kafka.js'
+import { memoryLimitOf, openMemory } from './memory.js'
 import type { Settings } from './settings/index.js'
 import { batchIntervalOf, engineOptionsOf, newId, openWal } from './storage.js'
 import { Stores } from './stores.js'
@@ -66,6 +68,8 @@ async function assemble(
   logger: Logger,
   own: <Resource extends Closable>(resource: Resource) => Resource,
 ): Promise<RunningNode> {
+  const memory = openMemory(settings, logger)
+  collectNearLimit(memory.budget, memoryLimitOf(settings))
   const tls = readTls(settings)
   const bootstrapToken = bootstrapTokenOf(settings)
   const metrics = settings['no-admin']
@@ -75,19 +79,33 @@ async function assemble(
   const open = async (uri: string): Promise<ObjectStore> => own(await stores.open(uri))
 
   // Listeners come first, so that a second start by mistake fails before it can fence the first.
-  const bind = async (flag: 'listen' | 'admin-listen'): Promise<HttpListener> =>
+  const bind = async (
+    flag: 'listen' | 'admin-listen',
+    connections: Connections,
+  ): Promise<HttpListener> =>
     own(
-      await bindHttp({ ...settings[flag], backlog: settings.backlog, tls, logger }).catch(
-        (cause) => {
-          throw new Error(`--${flag}: ${messageOf(cause)}`, { cause })
-        },
-      ),
+      await bindHttp({
+        ...settings[flag],
+        backlog: settings.backlog,
+        limits: { idleTimeoutMs: settings['idle-timeout-sec'].ms },
+        connections,
+        tls,
+        logger,
+      }).catch((cause) => {
+        throw new Error(`--${flag}: ${messageOf(cause)}`, { cause })
+      }),
     )
-  const streams = await bind('listen')
-  const admin = settings['no-admin'] ? undefined : await bind('admin-listen')
-  const kafka = await openKafka(settings, { logger, tls, observe: metrics?.traffic.observeKafka })
+  const streams = await bind('listen', memory.clients)
+  const admin = settings['no-admin'] ? undefined : await bind('admin-listen', memory.admin)
+  const kafka = await openKafka(settings, {
+    logger,
+    tls,
+    memory: memory.budget,
+    connections: memory.clients,
+    observe: metrics?.traffic.observeKafka,
+  })
   if (kafka) own(kafka)
-  const app = createApp(settings, logger, metrics?.traffic)
+  const app = createApp(settings, { logger, memory, traffic: metrics?.traffic })
   streams.serve(app.streams(settings.routing))
   admin?.serve(app.admin())
 
@@ -122,6 +140,7 @@ async function assemble(
         replace: settings['change-cluster-settings'],
         bringsToken: bootstrapToken !== undefined,
       },
+      memory: memory.budget,
     }),
   )
   own({ close: async () => service.halt() })
@@ -139,7 +158,7 @@ async function assemble(
   app.start({
     gateway,
     tokens,
-    metrics: metrics?.watch(service, tokens) ?? (async () => ''),
+    metrics: metrics?.watch(service, tokens, memory) ?? (async () => ''),
     health: () => ({ ...service.health(), ...(draining && { fault: 'the node is stopping' }) }),
   })
   kafka?.serve(gateway)
@@ -177,7 +196,7 @@ function advertised(address: string): string {
 
 function serviceOptionsOf(
   settings: Settings,
-  bound: Pick<ServiceOptions, 'httpAddress' | 'kafkaAddress' | 'proposal'>,
+  bound: Pick<ServiceOptions, 'httpAddress' | 'kafkaAddress' | 'proposal' | 'memory'>,
 ): ServiceOptions {
   return {
     clusterName: settings['cluster-id'],
@@ -198,6 +217,7 @@ function serviceOptionsOf(
     journalIntervalMs: batchIntervalOf(settings.storage.uri),
     streamIdleMs,
     groupsMax: settings['max-groups'],
+    memory: bound.memory,
     engine: engineOptionsOf(settings),
   }
 }

@@ -10,6 +10,7 @@ import {
   type Wal,
   walIn,
 } from '@picomq/s3stream'
+import { memorySizesOf } from './memory.js'
 import type { Settings } from './settings/index.js'
 
 /** Twenty PUTs a second. A folder or Postgres charges nothing for a request, so has no budget. */
@@ -33,7 +34,7 @@ export function engineOptionsOf(settings: Settings): EngineOptions {
     ...defaultEngineOptions,
     batchIntervalMs: wal?.batchInterval?.ms ?? batchIntervalOf((wal ?? storage).uri),
     batchBytesMax: wal?.maxBytesInBatch ?? defaultEngineOptions.batchBytesMax,
-    unflushedBytesMax: wal?.maxUnflushedBytes ?? defaultEngineOptions.unflushedBytesMax,
+    unflushedBytesMax: memorySizesOf(settings).unflushed,
     writesInFlightMax: wal?.maxInflightUploadCount ?? defaultEngineOptions.writesInFlightMax,
     flushBytes: settings['wal-upload-threshold'],
     flushIntervalMs: settings['wal-upload-interval-ms'].ms,

@@ -81,6 +81,18 @@ test.each(['null', 'deflate'])('a container file with the codec %s', async (code
 })
 
 test.each([
+  '{"type":"record","name":"R","fields":[{"name":"id"}]}',
+  '{"type":"record","name":"R","fields":[{"name":"id","type":{"type":"map","name":"R"}}]}',
+])('a container file whose schema is %s is refused for that', (text) => {
+  const sized = (it) => [...avro.Type.forSchema('string').toBuffer(it)]
+  const header = [...Buffer.from('Obj\x01'), 2, ...sized('avro.schema'), ...sized(text), 0]
+  const { value } = checksOf(record({ id: 'long' }))
+  expect(faultOf(value, Buffer.from([...header, ...Buffer.alloc(16)]))).toMatch(
+    "the container's schema cannot be read",
+  )
+})
+
+test.each([
   [
     'a new field with a default',
     { id: 'int', n: { field: { type: 'long', default: 2 ** 62 } } },

@@ -83,7 +83,13 @@ export class Entry {
   get patch(): StatePatch | undefined {
     const start = this.position + field.patch
     const end = this.#batchPosition()
-    return end === start ? undefined : JSON.parse(this.bytes.toString('utf8', start, end))
+    if (end === start) return undefined
+    try {
+      return JSON.parse(this.bytes.toString('utf8', start, end))
+    } catch (cause) {
+      const entry = `the entry at offset ${this.baseOffset} of stream ${this.streamId}`
+      throw new EngineError('damaged', `${entry} is damaged: its patch is not JSON`, { cause })
+    }
   }
 
   get batch(): Buffer {

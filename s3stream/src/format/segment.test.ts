@@ -1,3 +1,4 @@
+import { crc32c } from '@node-rs/crc32'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { entryLength } from './entry.js'
@@ -110,4 +111,19 @@ test("a data object's own index describes its blocks", async () => {
       recordTimeMs: 46,
     },
   ])
+})
+
+test('an index or a patch that is malformed under a good checksum is damage', () => {
+  const append = { batch: Buffer.alloc(0), count: 0, timeMs: 0, recordTimeMs: 0 }
+  const torn = { streamId: 1, epoch: 1, baseOffset: 0, append, patchJson: '{"a' }
+  const { bytes } = encodeSlot([torn], { entriesLength: entryLength(torn), acknowledgedSlots: 0 })
+  expect(() => decodeSegment(bytes, 'it').entries[0].patch).toThrow('its patch is not JSON')
+
+  // As a data object, its last 8 bytes before the footer are a part of an index row.
+  bytes.writeUInt16BE(3, 6)
+  bytes.writeUInt32BE(
+    crc32c(bytes.subarray(-20, -4), crc32c(bytes.subarray(0, 8))),
+    bytes.length - 4,
+  )
+  expect(() => decodeSegment(bytes, 'it')).toThrow('its index has a wrong length')
 })

@@ -121,6 +121,11 @@ export function decodeSegment(bytes: Buffer, source: string): Segment {
   if (!kind || indexPosition > footerPosition || crc !== bytes.readUInt32BE(footerPosition + 8)) {
     throw damaged('its footer fails its checksum')
   }
+  const indexLength = footerPosition - indexPosition
+  const slotIndexLength = version >= 2 ? slotTrailerLength - footerLength : 0
+  const whole =
+    kind === 'slot' ? indexLength === slotIndexLength : indexLength % indexRowLength === 0
+  if (indexPosition < headerLength || !whole) throw damaged('its index has a wrong length')
 
   const index: IndexRow[] = []
   const indexEnd = kind === 'data' ? footerPosition : indexPosition

@@ -44,7 +44,7 @@ interface Group {
 
 /** Decides when entries leave the tails. A slot's entries share a buffer, so go together. */
 export class TailCache {
-  readonly #bytesMax: number
+  bytesMax: number
   readonly #tailOf: (streamId: number) => Tail | undefined
   /** Oldest first. */
   readonly #groups: Group[] = []
@@ -52,14 +52,14 @@ export class TailCache {
   weight = 0
 
   constructor(bytesMax: number, tailOf: (streamId: number) => Tail | undefined) {
-    this.#bytesMax = bytesMax
+    this.bytesMax = bytesMax
     this.#tailOf = tailOf
   }
 
   /** `streams` are those with entries in the slot. It joins no group that a flush has begun on. */
   add(slot: Slot, streams: readonly { id: number; endOffset: number }[], takenBelow: number): void {
     let group = this.#groups.at(-1)
-    if (!group || group.firstSlot < takenBelow || group.weight >= this.#bytesMax / groupsPerCache) {
+    if (!group || group.firstSlot < takenBelow || group.weight >= this.bytesMax / groupsPerCache) {
       group = { firstSlot: slot.number, ends: new Map(), lastSlot: slot.number, weight: 0 }
       this.#groups.push(group)
     }
@@ -71,7 +71,7 @@ export class TailCache {
 
   /** Evicts slots below `watermark`, until the rest fit beside `pendingWeight` or none is left. */
   fit({ watermark, pendingWeight }: { watermark: number; pendingWeight: number }): void {
-    while (this.weight + pendingWeight > this.#bytesMax) {
+    while (this.weight + pendingWeight > this.bytesMax) {
       const [group] = this.#groups
       if (!group || group.lastSlot >= watermark) return
       this.#groups.shift()

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
 import { type NodeOptions, startNode, type TestNode } from '@picomq/harness-e2e'
 import type { Trial } from '../scenario.js'
 import { h2load, type Load } from './h2load.js'
 import { single } from './payloads.js'
 import { Topics, topicNames } from './topics.js'
+
+export { peakMebibytes } from '@picomq/harness-e2e'
 
 export interface Pico {
   readonly node: TestNode
@@ -20,12 +21,6 @@ export async function startPico(
   const nodeArgs = [...trial.nodeArgs, ...(options.nodeArgs ?? [])]
   const node = trial.use(await startNode({ folder: trial.folder(), ...options, nodeArgs }))
   return { node, topics: trial.use(new Topics(node.url, headers)), headers }
-}
-
-/** The most that the latest process has had resident. Linux only. */
-export function peakMebibytes({ program }: Pick<TestNode, 'program'>): number {
-  const status = readFileSync(`/proc/${program.pid}/status`, 'utf8')
-  return Number(/^VmHWM:\s+(\d+) kB/m.exec(status)?.[1]) / 1024
 }
 
 export interface AppendLoad extends Partial<Pick<Load, 'payload' | 'connections' | 'seconds'>> {

@@ -16,13 +16,16 @@ export function isGzipped(contentEncoding: string): boolean {
   throw new UnknownCoding(contentEncoding)
 }
 
-/** `hold` is told the size of each piece before it is kept, and throws if there is no room. */
-export async function gunzip(packed: Buffer, hold: (bytes: number) => void): Promise<Buffer> {
+/** `hold` is told the size of each piece before it is kept, and may wait for room. */
+export async function gunzip(
+  packed: Buffer,
+  hold: (bytes: number) => Promise<void> | undefined,
+): Promise<Buffer> {
   const pieces: Buffer[] = []
   const stream = createGunzip({ chunkSize: 64 * 1024 }).end(packed)
   try {
     for await (const piece of stream) {
-      hold(piece.length)
+      await hold(piece.length)
       pieces.push(piece)
     }
     // zlib stops in silence at a zero byte after the end.

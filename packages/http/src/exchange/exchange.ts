@@ -1,5 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
-import { PicoError } from '@picomq/common'
+import { type Account, PicoError, type Share } from '@picomq/common'
 import type { Session } from '@picomq/server'
 import type { NodeRequest, NodeResponse } from '../listener/types.js'
 import { hostOf } from '../middleware/browser-guard.js'
@@ -9,6 +9,10 @@ import { decodePath, escapeHighBytes, type Protocol, parseTarget, withoutOrigin 
 import { type Bounds, wholeNumber } from './values.js'
 
 export type ResponseHeaders = OutgoingHttpHeaders
+
+export interface ExchangeLimits extends BodyLimits {
+  readonly unflushed: Share
+}
 
 /** One request and its response, over either version of HTTP. */
 export class Exchange {
@@ -33,9 +37,16 @@ export class Exchange {
 
   readonly #sentUrl: string
   readonly #body: RequestBody
+  readonly #unflushed: Share
+  #admitted: Account | undefined
   #query: URLSearchParams | undefined
 
-  constructor(request: NodeRequest, response: NodeResponse, root: Protocol, limits: BodyLimits) {
+  constructor(
+    request: NodeRequest,
+    response: NodeResponse,
+    root: Protocol,
+    limits: ExchangeLimits,
+  ) {
     this.#sentUrl = request.url ?? '/'
     const target = parseTarget(this.#sentUrl, root)
     this.request = request
@@ -45,6 +56,7 @@ export class Exchange {
     this.path = target.path
     this.search = target.search
     this.#body = new RequestBody(request, limits)
+    this.#unflushed = limits.unflushed
   }
 
   /** The name in the path, decoded. The session checks it. */
@@ -100,8 +112,27 @@ export class Exchange {
     return this.#body.read(bytesMax)
   }
 
-  releaseBody(): void {
+  /** Charges for what has been made from the body. */
+  charge(bytes: number): void {
+    this.#body.charge(bytes)
+  }
+
+  /** Holds the room that a write has been given among the unflushed records. */
+  get admitted(): Account {
+    this.#admitted ??= this.#unflushed.open()
+    return this.#admitted
+  }
+
+  release(): void {
     this.#body.release()
+    this.#admitted?.close()
+  }
+
+  /** Ends the connection, or the HTTP/2 stream, once the answer has gone. */
+  hangUp(): void {
+    const { response } = this
+    if ('stream' in response) response.stream.once('finish', () => response.stream.close())
+    else response.shouldKeepAlive = false
   }
 
   /** Writes the status and headers. It takes `headers` for its own. */

@@ -1,11 +1,11 @@
 import type { Writable } from 'node:stream'
+import type { Account, MemoryBudget } from '@picomq/common'
 import type { NodeResponse } from '../listener/types.js'
 
 export interface OutboxLimits {
   /** The size of one write. */
   readonly chunkBytes: number
-  /** Past half of this reads get small pages, and past all of it stalled readers are cut off. */
-  readonly bytesMax: number
+  readonly memory: MemoryBudget
   /** How long a reader may take nothing. */
   readonly stallMaxMs: number
 }
@@ -15,8 +15,9 @@ interface Stall {
   readonly cutOff: () => void
 }
 
-/** How long a reader may take nothing while memory is short, or while the node stops. */
-const stallGraceMs = 1000
+/** How long a reader may take nothing while memory is short, and while the node stops. */
+const stallGraceMs = { short: 3000, stopping: 1000 }
+const sweepIntervalMs = 250
 
 export function isGone(response: NodeResponse): boolean {
   if (!('stream' in response)) return response.destroyed
@@ -31,28 +32,13 @@ export class Outbox {
   readonly #stalls = new Set<Stall>()
   /** How many responses hold each body. One that many share is counted once. */
   readonly #holders = new Map<Uint8Array, number>()
-  #heldBytes = 0
+  readonly #account: Account
   #sweeper: NodeJS.Timeout | undefined
 
   constructor(limits: OutboxLimits, stopping: AbortSignal) {
     this.#limits = limits
     this.#stopping = stopping
-  }
-
-  get heldBytes(): number {
-    return this.#heldBytes
-  }
-
-  /** Runs `build` with as much of `wantedBytes` as there is room for, and one chunk at least. */
-  async withRoom<T>(wantedBytes: number, build: (bytes: number) => Promise<T>): Promise<T> {
-    const { bytesMax, chunkBytes } = this.#limits
-    const bytes = Math.min(wantedBytes, Math.max(chunkBytes, bytesMax / 2 - this.#heldBytes))
-    this.#heldBytes += bytes
-    try {
-      return await build(bytes)
-    } finally {
-      this.#heldBytes -= bytes
-    }
+    this.#account = limits.memory.responses.open()
   }
 
   /** Resolves when the reader is ready for more, or has gone. */
@@ -74,7 +60,8 @@ export class Outbox {
     const after = before + change
     if (after === 0) this.#holders.delete(body)
     else this.#holders.set(body, after)
-    if (before === 0 || after === 0) this.#heldBytes += change * body.length
+    if (before === 0) this.#account.take(body.length)
+    else if (after === 0) this.#account.give(body.length)
   }
 
   #drained(sink: Writable): Promise<void> {
@@ -93,14 +80,15 @@ export class Outbox {
       }
       sink.on('drain', done).on('close', done)
       this.#stalls.add(stall)
-      this.#sweeper ??= setInterval(() => this.#sweep(), stallGraceMs / 4).unref()
+      this.#sweeper ??= setInterval(() => this.#sweep(), sweepIntervalMs).unref()
     })
   }
 
   #sweep(): void {
-    const { bytesMax, stallMaxMs } = this.#limits
-    const pressed = this.#heldBytes > bytesMax || this.#stopping.aborted
-    const cutoffMs = performance.now() - (pressed ? stallGraceMs : stallMaxMs)
+    const { responses, decoding } = this.#limits.memory
+    const short = responses.overwhelmed || decoding.contended
+    const graceMs = short ? stallGraceMs.short : this.#limits.stallMaxMs
+    const cutoffMs = performance.now() - (this.#stopping.aborted ? stallGraceMs.stopping : graceMs)
     for (const stall of this.#stalls) {
       if (stall.sinceMs > cutoffMs) return
       stall.cutOff()

@@ -1,23 +1,39 @@
 import type { Readable } from 'node:stream'
-import { PicoError } from '@picomq/common'
+import {
+  type Account,
+  PicoError,
+  paceCheckIntervalMs,
+  SenderPace,
+  type Share,
+} from '@picomq/common'
 import type { NodeRequest } from '../listener/types.js'
-import { type ByteBudget, budgetFull } from './byte-budget.js'
 import { gunzip, isGzipped } from './content-coding.js'
 
 export interface BodyLimits {
   readonly bytesMax: number
-  /** How long a body may go without a new byte. */
-  readonly silenceMaxMs: number
-  readonly budget: ByteBudget
+  readonly share: Share
+  /** Tests shorten the second that a sender's pace is counted in. */
+  readonly checkIntervalMs?: number
+}
+
+/** The connection must not be used again, since the rest of the body may never come. */
+export class SlowBody extends PicoError {
+  constructor(fault: string, length: number) {
+    super('bad_request', `the body ${fault}, and was cut off after ${length} bytes`)
+  }
 }
 
 const empty = Buffer.alloc(0)
+/** What a piece of a body costs beside its bytes. */
+const pieceOverheadBytes = 256
+/** A body gets a buffer of its declared size once this part of it has arrived. */
+const trustedPart = 1 / 8
 
-/** Reads one request's body into memory, which counts against the budget until `release`. */
+/** Reads one request's body into memory. It is charged as it arrives, and until `release`. */
 export class RequestBody {
   readonly #request: NodeRequest
   readonly #limits: BodyLimits
-  #heldBytes = 0
+  #account: Account | undefined
   #bytes: Promise<Buffer> | undefined
 
   constructor(request: NodeRequest, limits: BodyLimits) {
@@ -26,87 +42,109 @@ export class RequestBody {
   }
 
   read(bytesMax = this.#limits.bytesMax): Promise<Buffer> {
+    if (this.#bytes) return this.#bytes
     const limit = Math.min(bytesMax, this.#limits.bytesMax)
     const coding = this.#request.headers['content-encoding']
-    this.#bytes ??= coding === undefined ? this.#read(limit) : this.#readCoded(coding, limit)
+    const account = this.#limits.share.open()
+    this.#account = account
+    this.#bytes =
+      coding === undefined ? this.#read(account, limit) : this.#readCoded(account, coding, limit)
     return this.#bytes
   }
 
-  release(): void {
-    this.#limits.budget.give(this.#heldBytes)
-    this.#heldBytes = 0
+  /** Charges for what has been made from the body. */
+  charge(bytes: number): void {
+    this.#account?.take(bytes)
   }
 
-  async #readCoded(coding: string, bytesMax: number): Promise<Buffer> {
+  release(): void {
+    this.#account?.close()
+  }
+
+  async #readCoded(account: Account, coding: string, bytesMax: number): Promise<Buffer> {
     const gzipped = isGzipped(coding)
-    const sent = await this.#read(bytesMax)
+    const sent = await this.#read(account, bytesMax)
     if (!gzipped || sent.length === 0) return sent
     let length = 0
     return gunzip(sent, (bytes) => {
       length += bytes
       if (length > bytesMax) throw this.#tooLarge(bytesMax)
-      if (!this.#limits.budget.tryTake(bytes)) throw budgetFull()
-      this.#heldBytes += bytes
+      account.take(bytes)
+      account.expect(0)
+      return account.goOn()
     })
   }
 
-  async #read(bytesMax: number): Promise<Buffer> {
+  async #read(account: Account, bytesMax: number): Promise<Buffer> {
     const request = this.#request
-    const { budget } = this.#limits
-    // Node has checked the header. Without one this is NaN, and the body is counted as it comes.
+    // Node has checked the header. Without one this is NaN.
     const declared = Number(request.headers['content-length'])
     if (declared === 0) return empty
     if (declared > bytesMax) throw this.#tooLarge(bytesMax)
-    if (declared > 0) {
-      // Even with room this waits for one microtask, by when Node has parsed a body that came with
-      // its headers. Taking that from the buffer spares the listeners and the timer.
-      await (budget.tryTake(declared) || budget.take(declared))
-      this.#heldBytes = declared
-      if (request.readableLength === declared && !request.destroyed) return request.read() as Buffer
+    account.expect(declared || 0)
+    // Even with room this waits for one microtask, by when Node has parsed a body that came with
+    // its headers. Taking that from the buffer spares the listeners and the timer.
+    await account.goOn()
+    if (request.readableLength !== declared || request.destroyed) {
+      return this.#collect(account, declared || 0, bytesMax)
     }
-    return this.#collect(declared, bytesMax)
+    account.take(declared)
+    return request.read() as Buffer
   }
 
-  #collect(declared: number, bytesMax: number): Promise<Buffer> {
-    const { silenceMaxMs, budget } = this.#limits
+  #collect(account: Account, declared: number, bytesMax: number): Promise<Buffer> {
     const request = this.#request
     const source: Readable = request
     return new Promise((resolve, reject) => {
-      // Chunks that are copied as they come die young, which spares the garbage collector.
-      const whole = declared > 0 ? Buffer.allocUnsafe(declared) : undefined
-      const chunks: Buffer[] = []
+      const pace = new SenderPace()
+      // Pieces that are copied into it as they come die young, which spares the garbage collector.
+      let whole: Buffer | undefined
+      let pieces: Buffer[] = []
       let length = 0
       const stop = (): void => {
-        clearTimeout(silence)
+        clearInterval(checks)
         source.off('data', onData).off('end', onEnd).off('close', onCutOff)
       }
-      const fail = (error: PicoError): void => {
+      const fail = (error: unknown): void => {
         stop()
+        // What is left of it is dropped as it comes, so that the sender gets to read the answer.
+        source.resume()
         reject(error)
       }
-      const onData = (chunk: Buffer): void => {
-        length += chunk.length
+      const onData = (piece: Buffer): void => {
+        length += piece.length
         if (length > bytesMax) fail(this.#tooLarge(bytesMax))
-        else if (length > this.#heldBytes && !budget.tryTake(chunk.length)) fail(budgetFull())
-        else {
-          this.#heldBytes = Math.max(this.#heldBytes, length)
-          if (whole) chunk.copy(whole, length - chunk.length)
-          else chunks.push(chunk)
-          silence.refresh()
+        else keep(piece)
+      }
+      const keep = (piece: Buffer): void => {
+        if (whole) piece.copy(whole, length - piece.length)
+        else pieces.push(piece)
+        account.take(piece.length + (whole ? 0 : pieceOverheadBytes))
+        if (!whole && declared > 0 && length >= declared * trustedPart) {
+          whole = Buffer.allocUnsafe(declared)
+          let at = 0
+          for (const early of pieces) at += early.copy(whole, at)
+          pieces = []
         }
+        pace.add(piece.length)
+        account.expect(declared)
+        const waiting = length === declared ? undefined : account.goOn()
+        if (!waiting) return
+        source.pause()
+        waiting.then(() => source.resume(), fail)
       }
       const onCutOff = (): void => {
         fail(new PicoError('bad_request', `the body was cut off after ${length} bytes`))
       }
       const onEnd = (): void => {
         stop()
-        if ((whole && length !== declared) || wasReset(request)) onCutOff()
-        else resolve(whole ?? Buffer.concat(chunks, length))
+        if ((declared > 0 && length !== declared) || wasReset(request)) onCutOff()
+        else resolve(whole ?? Buffer.concat(pieces, length))
       }
-      const silence = setTimeout(() => {
-        const message = `the body stalled for ${silenceMaxMs} ms after ${length} bytes`
-        fail(new PicoError('bad_request', message))
-      }, silenceMaxMs)
+      const checks = setInterval(() => {
+        const fault = source.isPaused() ? undefined : pace.check(account)
+        if (fault) fail(new SlowBody(fault, length))
+      }, this.#limits.checkIntervalMs ?? paceCheckIntervalMs)
 
       if (source.destroyed || wasReset(request)) onCutOff()
       else source.on('data', onData).on('end', onEnd).on('close', onCutOff)

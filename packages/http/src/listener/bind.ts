@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { type AddressInfo, createServer, isIPv6, type Server, type Socket } from 'node:net'
 import { createSecureContext, createServer as createTlsServer, Server as TlsServer } from 'node:tls'
-import { type Logger, messageOf, PicoError } from '@picomq/common'
+import { type Connections, type Logger, messageOf, PicoError } from '@picomq/common'
 import { createHttp1 } from './http1.js'
 import { createHttp2 } from './http2.js'
 import { isLoopbackHost } from './loopback.js'
@@ -21,6 +21,8 @@ export interface BindOptions {
   readonly backlog?: number
   readonly tls?: TlsFiles
   readonly limits?: Partial<ListenerLimits>
+  /** Those that it has no room for are closed as they arrive. */
+  readonly connections?: Connections
   readonly logger?: Logger
 }
 
@@ -78,8 +80,8 @@ export async function bindHttp(options: BindOptions): Promise<HttpListener> {
         silent.add(socket)
         peekPreface(socket, limits.headersTimeoutMs, (isHttp2) => handOver(socket, isHttp2))
       })
-  server.maxConnections = limits.connectionsMax
   server.on('connection', (socket: Socket) => {
+    if (options.connections?.admit(socket) === false) socket.destroy()
     sockets.add(socket)
     socket.on('error', () => socket.destroy())
     socket.on('close', () => {

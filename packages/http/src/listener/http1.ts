@@ -22,8 +22,12 @@ export function createHttp1(limits: ListenerLimits, handler: RequestHandler): Ca
 
   return {
     accept(socket) {
+      const peeked = socket.read()
       server.emit('connection', socket)
       socket.resume()
+      // Resuming takes a few ticks. A pause that the parser asked for meanwhile would be undone
+      // without its knowledge, and the whole of the first body would be read into memory.
+      if (peeked) queueMicrotask(() => socket.destroyed || socket.emit('data', peeked))
     },
     drain() {
       server.closeIdleConnections()

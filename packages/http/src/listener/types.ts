@@ -15,8 +15,6 @@ export interface TlsFiles {
 }
 
 export interface ListenerLimits {
-  /** Further connections are closed as they arrive. */
-  readonly connectionsMax: number
   readonly http2StreamsMax: number
   /** For a TLS handshake, for a connection's first bytes, and for an HTTP/1.1 request's headers. */
   readonly headersTimeoutMs: number
@@ -27,11 +25,9 @@ export interface ListenerLimits {
 }
 
 export const defaultListenerLimits: ListenerLimits = {
-  connectionsMax: 65_536,
   http2StreamsMax: 1024,
   headersTimeoutMs: 20_000,
   requestTimeoutMs: 300_000,
-  // Above the 60 s of common load balancers, so that it is they who close an idle connection.
   idleTimeoutMs: 75_000,
 }
 

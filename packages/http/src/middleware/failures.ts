@@ -2,6 +2,7 @@ import { hasCode, type Logger, messageOf, type NodeAddress, PicoError } from '@p
 import { UnknownCoding } from '../exchange/content-coding.js'
 import type { Exchange } from '../exchange/exchange.js'
 import { picoErrors, refusalHeaders } from '../exchange/refusals.js'
+import { SlowBody } from '../exchange/request-body.js'
 import { isEventSource, retryEvent } from '../listener/starting.js'
 import type { Routing } from '../options.js'
 import { frontends } from '../records/index.js'
@@ -72,6 +73,7 @@ export function refuse(exchange: Exchange, thrown: unknown, logger: Logger): voi
     })
   }
 
+  if (error instanceof SlowBody) exchange.hangUp()
   const passing = error.code === 'unavailable' || error.code === 'not_owner'
   if (exchange.response.headersSent) exchange.response.destroy(error)
   else if (error instanceof UnknownCoding) {

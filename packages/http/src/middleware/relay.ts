@@ -1,7 +1,7 @@
 import * as http from 'node:http'
 import * as https from 'node:https'
 import { json } from 'node:stream/consumers'
-import { messageOf, type NodeAddress, PicoError } from '@picomq/common'
+import { type Connections, messageOf, type NodeAddress, PicoError } from '@picomq/common'
 import type { Gateway } from '@picomq/server'
 import type { Exchange, ResponseHeaders } from '../exchange/exchange.js'
 import type { Outbox } from '../exchange/outbox.js'
@@ -27,6 +27,7 @@ const agentOptions = { keepAlive: true, timeout: 30_000 }
 export interface RelayOptions {
   readonly gateway: Gateway
   readonly outbox: Outbox
+  readonly connections?: Connections | undefined
   /** How long the owner may send nothing. */
   readonly silenceMaxMs: number
 }
@@ -45,6 +46,10 @@ export class Relay {
     const isRead = method === 'GET' || method === 'HEAD'
     const body = isRead ? undefined : await exchange.body()
     const upstream = this.#request(exchange, owner, { method, bodyBytes: body?.length ?? 0 })
+    if (this.#options.connections?.admit(upstream) === false) {
+      upstream.on('error', () => {}).destroy()
+      throw new PicoError('unavailable', 'the node has no connection left to relay with; try again')
+    }
     const watch = this.#watch(upstream, owner, isRead)
     const abandon = (): void => void upstream.destroy(new Error('the client has gone'))
     if (isRead) exchange.response.once('close', abandon)

@@ -1,6 +1,7 @@
 import { PicoError } from '@picomq/common'
 import { picoHeaders } from '@picomq/protocol'
-import type { PartitionWriter, ProducerStamp } from '@picomq/server'
+import { decodedItemBytes } from '@picomq/protocol/batch'
+import type { AppendRequest, AppendResult, PartitionWriter, ProducerStamp } from '@picomq/server'
 import type { Exchange } from '../exchange/exchange.js'
 import { badValue, flag, wholeNumber } from '../exchange/values.js'
 import { checkTopicId, openPartition } from './topics.js'
@@ -61,6 +62,19 @@ export async function beginAppend(
     throw new PicoError('bad_request', `an append to "${exchange.name()}" needs a body`)
   }
   return { writer: writer.released ? await openPartition(exchange, 'append') : writer, body }
+}
+
+/** Appends once there is room. Nothing was set aside before, since a body may never arrive. */
+export function append(
+  exchange: Exchange,
+  { writer, body }: Write,
+  request: AppendRequest,
+): Promise<AppendResult> {
+  let items = 0
+  for (const { headers } of request.records ?? []) items += 1 + headers.length
+  exchange.charge(items * decodedItemBytes)
+  const admission = writer.admit(body.length, exchange.admitted)
+  return admission ? admission.then(() => writer.append(request)) : writer.append(request)
 }
 
 /** A claim takes a producer's epoch and sequence, and stores no record. */

@@ -55,7 +55,9 @@ export function checkTopicId(exchange: Exchange, topic: Topic): void {
 /** Reads the body of a create, once it is known that the caller may create and the node has room. */
 export async function bodyOfCreate(exchange: Exchange): Promise<Buffer> {
   await exchange.session.admit(exchange.name(), 'create', exchange.numberHeader('content-length'))
-  return exchange.body()
+  const body = await exchange.body()
+  await exchange.session.admit(exchange.name(), 'create', body.length, exchange.admitted)
+  return body
 }
 
 /** Gives `undefined` if the topic was there already. */

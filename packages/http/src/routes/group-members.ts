@@ -52,7 +52,7 @@ export const memberOperations = [
     authorize: mayConsume,
     async serve({ exchange, session, params, body }) {
       // A join can wait for minutes, and must not hold room that other requests' bodies need.
-      exchange.releaseBody()
+      exchange.release()
       const gone = new AbortController()
       if (isGone(exchange.response)) gone.abort()
       exchange.response.once('close', () => gone.abort())

@@ -1,13 +1,12 @@
 import type { Socket } from 'node:net'
-import { messageOf } from '@picomq/common'
+import { type Account, messageOf, SenderPace } from '@picomq/common'
 import type { Session } from '@picomq/server'
 import { dispatch } from '../dispatch.js'
 import { OffsetCommit, Produce } from '../messages/index.js'
 import { ProtocolError } from '../wire/reader.js'
-import { Account } from './budget.js'
 import { FrameBuffer } from './frame-buffer.js'
 import type { Host } from './host.js'
-import { Outbox } from './outbox.js'
+import { Outbox, type SharedBytes } from './outbox.js'
 import { type Peer, WriteOrder } from './peer.js'
 
 /** Each waits for a WAL write, and a consumer may commit after every record without waiting. */
@@ -36,7 +35,9 @@ export class Connection implements Peer {
   readonly #host: Host
   readonly #frames = new FrameBuffer()
   readonly #outbox: Outbox
-  readonly #account: Account
+  readonly #pace = new SenderPace()
+  readonly #wake = (): void => this.#advance()
+  #account: Account
   readonly #waits = new AbortController()
   /** The API key of the requests that are under way. */
   #runningKey: number | undefined
@@ -48,17 +49,16 @@ export class Connection implements Peer {
   #awaitingSince: number | undefined
 
   constructor(socket: Socket, host: Host) {
-    const advance = (): void => this.#advance()
     this.address = socket.remoteAddress ?? ''
     this.#socket = socket
     this.#host = host
-    this.#outbox = new Outbox(socket, host.responses)
-    this.#account = new Account(host.strangers, advance)
+    this.#outbox = new Outbox(socket, host.memory.responses)
+    this.#account = host.memory.beforeLogin.open()
     if (!host.gateway.authRequired) this.logIn(host.gateway.authenticate(undefined, 'kafka'))
     if (host.gateway.stopping.aborted) this.endWaits()
 
     socket.on('data', (chunk: Buffer) => this.#receive(chunk))
-    socket.on('drain', advance)
+    socket.on('drain', this.#wake)
     socket.on('error', () => socket.destroy())
     socket.on('close', () => this.finish())
     socket.on('end', () => {
@@ -74,7 +74,10 @@ export class Connection implements Peer {
 
   logIn(session: Session): void {
     this.session = session
-    this.#account.moveTo(this.#host.requests)
+    const { bytes } = this.#account
+    this.#account.close()
+    this.#account = this.#host.memory.requests.open()
+    this.#account.take(bytes)
     const stopWatching = session.grant.onEnd(() => this.finish())
     this.#socket.on('close', stopWatching)
   }
@@ -90,6 +93,10 @@ export class Connection implements Peer {
     }
   }
 
+  shareResponse(shared: SharedBytes): void {
+    this.#outbox.share(shared)
+  }
+
   endWaits(): void {
     this.#waits.abort()
   }
@@ -97,20 +104,23 @@ export class Connection implements Peer {
   finish(): void {
     this.#finishing = true
     this.endWaits()
-    this.#account.giveBack(this.#frames.length)
+    this.#account.give(this.#frames.length)
     this.#frames.clear()
     this.#advance()
   }
 
+  /** Call it each second. */
   checkDeadlines(): void {
-    const { limits, responses } = this.#host
+    const { limits, memory } = this.#host
     const now = performance.now()
     const past = (since: number | undefined, timeoutMs: number): boolean =>
       since !== undefined && now - since > timeoutMs
-    const requestTimeoutMs = this.#account.room ? limits.requestTimeoutMs : limits.stallTimeoutMs
-    const urgent = responses.room === 0 || this.#finishing
+    const slowness = this.#awaitingSince === undefined ? undefined : this.#pace.check(this.#account)
+    const urgent = memory.responses.overwhelmed || this.#finishing
 
-    if (past(this.#awaitingSince, requestTimeoutMs)) {
+    if (slowness) {
+      this.#cutOff(`its request ${slowness}`)
+    } else if (past(this.#awaitingSince, limits.requestTimeoutMs)) {
       this.#cutOff('its request is too slow in coming')
     } else if (urgent && past(this.#outbox.waitingSince, limits.stallTimeoutMs)) {
       this.#cutOff('it does not read its responses')
@@ -123,6 +133,7 @@ export class Connection implements Peer {
     if (this.#finishing) return
     if (this.session === undefined) this.#heardAt = performance.now()
     this.#account.take(chunk.length)
+    this.#pace.add(chunk.length)
     this.#frames.push(chunk)
     this.#advance()
   }
@@ -138,6 +149,7 @@ export class Connection implements Peer {
 
     if (
       this.#outbox.pending === 0 &&
+      this.#outbox.written &&
       (this.#finishing || (this.#clientEnded && !frames.hasFrame))
     ) {
       this.#end()
@@ -153,8 +165,8 @@ export class Connection implements Peer {
     const size = this.#frames.nextSize ?? 0
     const { requestBytesMax } = this.#host.limits
     // Behind a request that may be the login, the limit is not known yet.
-    const stranger = this.session === undefined && this.#outbox.pending === 0
-    const limit = stranger ? Math.min(loginFrameBytesMax, requestBytesMax) : requestBytesMax
+    const beforeLogin = this.session === undefined && this.#outbox.pending === 0
+    const limit = beforeLogin ? Math.min(loginFrameBytesMax, requestBytesMax) : requestBytesMax
     if (size <= limit) return true
     const isTls = size >>> 16 === 0x1603
     this.#report(
@@ -177,24 +189,30 @@ export class Connection implements Peer {
     if (this.#paused || this.#frames.hasFrame) return false
     const idle = this.#outbox.pending === 0
     const small = (this.#frames.nextSize ?? 0) <= smallFrameBytes
-    return (small && (idle || !inFlightMax.has(this.#runningKey))) || this.#account.mayTake(idle)
+    if (small && (idle || !inFlightMax.has(this.#runningKey))) return true
+    // A turn to overdraw is for one frame, and ends when that has been answered.
+    if (!idle && this.#account.overdrawn) return false
+    this.#account.expect(this.#frames.nextSize ?? 0)
+    // One that has requests under way gets bytes back when they end, and looks again then.
+    return this.#account.mayGoOn(idle ? this.#wake : undefined)
   }
 
   #start(): void {
     this.#runningKey = this.session === undefined ? undefined : this.#frames.nextKey
     this.#awaitingSince = undefined
+    this.#pace.reset()
     const frame = this.#frames.take()
     const held = 4 + frame.length
-    const slot = this.#outbox.reserve()
+    const reply = this.#outbox.reserve()
     const answer = (chunks: readonly Buffer[]): void => {
-      this.#outbox.fill(slot, chunks)
-      this.#account.giveBack(held)
+      this.#outbox.fill(reply, chunks)
+      this.#account.give(held)
       this.#advance()
     }
     const fail = (error: unknown): void => {
       if (error instanceof ProtocolError) this.#report(error.message)
       else this.#host.log('error', 'a Kafka request failed', { error: messageOf(error) })
-      this.#outbox.stopAt(slot)
+      this.#outbox.stopAt(reply)
       this.finish()
       answer([])
     }

@@ -1,4 +1,5 @@
 import type { Session } from '@picomq/server'
+import type { SharedBytes } from './outbox.js'
 
 /** What a handler may know of its connection, and ask of it. */
 export interface Peer {
@@ -15,6 +16,8 @@ export interface Peer {
   logIn(session: Session): void
   /** Reads and starts no request until `condition` settles. */
   pauseUntil(condition: Promise<void>): Promise<void>
+  /** For a request that runs alone: its response holds these until it has been sent. */
+  shareResponse(shared: SharedBytes): void
   /** Answers the requests that have begun, and then closes. */
   finish(): void
 }

@@ -1,7 +1,6 @@
-import { systemClock } from '@picomq/common'
-import { type Page, type PartitionReader, Watch } from '@picomq/server'
+import { type Account, systemClock, type Use } from '@picomq/common'
+import { holdOversized, isOversized, type Page, type PartitionReader, Watch } from '@picomq/server'
 import type { Call, Handler } from '../call.js'
-import { Account } from '../connection/budget.js'
 import { about } from '../errors.js'
 import type { Fetch } from '../messages/index.js'
 import { mapPaced, mapPartitions } from '../paced.js'
@@ -44,6 +43,8 @@ class Gathering {
   readonly #account: Account
   readonly #watch: Watch
   readonly #changed = new Set<Cursor>()
+  /** The room for a first batch that is larger than the fetch asked for. */
+  #oversized: { readonly cursor: Cursor; readonly hold: Use<void> } | undefined
   #bytes = 0
   /** Something went wrong or a limit was met, so waiting would not help. */
   #final = false
@@ -52,7 +53,7 @@ class Gathering {
     this.#request = request
     this.#call = call
     this.#watch = new Watch(systemClock, Math.min(request.maxWaitMs, waitMsMax), call.peer.signal)
-    this.#account = new Account(call.host.responses)
+    this.#account = call.host.memory.responses.open()
   }
 
   async open(topic: WantedTopic, wanted: WantedPartition): Promise<Cursor> {
@@ -77,6 +78,7 @@ class Gathering {
     const { minBytes } = this.#request
     for (let unread = cursors; ; unread = await this.#refresh()) {
       await this.#read(unread)
+      if (this.#oversized && this.#bytes === 0) await this.#readOversized(this.#oversized)
       if (this.#final || this.#bytes >= minBytes || cursors.length === 0) return
       // A page may stop short of what is there.
       for (const cursor of unread) if (cursor.hasMore) this.#changed.add(cursor)
@@ -87,7 +89,7 @@ class Gathering {
 
   end(): void {
     this.#watch.end()
-    this.#account.giveBack(Number.POSITIVE_INFINITY)
+    this.#account.close()
   }
 
   /** Reads a page of each partition that has one, as many at once as are sure to fit. */
@@ -95,7 +97,7 @@ class Gathering {
     const queue = cursors.filter((cursor) => cursor.hasMore).reverse()
     while (queue.length > 0) {
       const limit = Math.min(this.#request.maxBytes, responseBytesMax)
-      const room = Math.max(0, Math.min(limit - this.#bytes, this.#account.room))
+      const room = Math.max(0, Math.min(limit - this.#bytes, Math.floor(this.#account.share.room)))
       if (this.#bytes > 0 && room === 0) {
         this.#final = true
         return
@@ -113,16 +115,37 @@ class Gathering {
       const pages = await Promise.all(
         wave.map(({ cursor, maxBytes }) => this.#page(cursor, maxBytes)),
       )
-      this.#account.giveBack(reserved)
+      this.#account.give(reserved)
       const bytesMax = this.#bytes + room
       let crowded = false
-      wave.forEach(({ cursor }, index) => {
-        this.#keep(cursor, pages[index], bytesMax)
+      wave.forEach(({ cursor, maxBytes }, index) => {
+        if (this.#mayKeep(cursor, pages[index], maxBytes))
+          this.#keep(cursor, pages[index], bytesMax)
         crowded ||= cursor.full && cursor.room > bytesMax - this.#bytes
       })
       // What is left is too little for a batch, and reading on would only throw pages away.
-      if (crowded) return
+      if (crowded || this.#oversized) return
     }
+  }
+
+  #mayKeep(cursor: Cursor, page: Page | undefined, maxBytes: number): boolean {
+    if (this.#oversized) return false
+    if (this.#bytes > 0 || !page || !isOversized(page, maxBytes)) return true
+    const { host, peer } = this.#call
+    const hold = holdOversized(host.memory, cursor.reader as PartitionReader, page)
+    peer.shareResponse({ bytes: page.batches[0]?.batch.length ?? 0, release: hold.leave })
+    this.#oversized = { cursor, hold }
+    this.#final = true
+    return hold.charged
+  }
+
+  /** If no room comes in time, the answer is empty, and the client asks again. */
+  async #readOversized({ cursor, hold }: { cursor: Cursor; hold: Use<void> }): Promise<void> {
+    const page = await hold.value.then(
+      () => this.#page(cursor, 1),
+      () => undefined,
+    )
+    this.#keep(cursor, page, 0)
   }
 
   async #page(cursor: Cursor, maxBytes: number): Promise<Page | undefined> {
@@ -139,7 +162,7 @@ class Gathering {
     const { bytes, records } = cursor
     cursor.take(page, { room: bytesMax - this.#bytes, first: this.#bytes === 0 })
     this.#bytes += cursor.bytes - bytes
-    this.#account.take(cursor.bytes - bytes)
+    if (!this.#oversized) this.#account.take(cursor.bytes - bytes)
     this.#call.records += cursor.records - records
     this.#final ||= cursor.full
   }

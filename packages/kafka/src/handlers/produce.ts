@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
-import { hasCode, messageOf, PicoError } from '@picomq/common'
-import { checkBatch, decodeBatch, readBatchHeader } from '@picomq/protocol/batch'
+import { type Account, hasCode, messageOf, PicoError } from '@picomq/common'
+import { checkBatch, readBatchHeader, visitBatch } from '@picomq/protocol/batch'
 import type { PartitionWriter, Topic } from '@picomq/server'
 import type { Call, Handler } from '../call.js'
 import { about, errorNameOf, KafkaError, noTransactions } from '../errors.js'
@@ -39,8 +39,9 @@ export const produce: Handler<typeof Produce> = async (request, call) => {
     })),
   }))
   const deliveries = topics.flatMap(({ partitions }) => partitions)
-  const submitted = await call.peer.writes.inTurn(() => submit(request, deliveries, call))
-  const answers = await Promise.all(submitted)
+  const answers = await call.host.memory.unflushed.using(async (room) =>
+    Promise.all(await call.peer.writes.inTurn(() => submit(request, deliveries, call, room))),
+  )
 
   if (request.acks === 0) {
     // Closing is the only way to tell this client, and makes it look for the leader again.
@@ -60,6 +61,7 @@ async function submit(
   request: RequestOf<typeof Produce>,
   deliveries: readonly Delivery[],
   call: Call,
+  room: Account,
 ): Promise<(Answer | Promise<Answer>)[]> {
   const fault = faultOf(request, call)
   if (fault !== undefined) return deliveries.map((delivery) => refuse(delivery, fault, call))
@@ -80,9 +82,10 @@ async function submit(
         requireNoSetback(delivery, call)
         if (bytesThisTurn > bytesPerTurn) bytesThisTurn = await setImmediate(0)
         bytesThisTurn += delivery.batch.length
-        await checkBatch(delivery.batch)
-        if (result.value.topic.kafkaConfigs) await checkTimes(delivery.batch, result.value.topic)
-        admitted ??= admit(result.value, deliveries, call)
+        await checkBatch(delivery.batch, call.host.memory.decoding)
+        if (result.value.topic.kafkaConfigs)
+          await checkTimes(delivery.batch, result.value.topic, call)
+        admitted ??= admit(result.value, deliveries, call, room)
         await admitted
         const writer = result.value.released === undefined ? result.value : await open(delivery)
         requireNoSetback(delivery, call)
@@ -114,10 +117,12 @@ async function admit(
   writer: PartitionWriter,
   deliveries: readonly Delivery[],
   { gateway, peer }: Call,
+  room: Account,
 ): Promise<void> {
   try {
-    const room = writer.admit(deliveries.reduce((bytes, { batch }) => bytes + batch.length, 0))
-    if (room !== undefined) await peer.pauseUntil(room)
+    const bytes = deliveries.reduce((sum, { batch }) => sum + batch.length, 0)
+    const waiting = writer.admit(bytes, room)
+    if (waiting !== undefined) await peer.pauseUntil(waiting)
   } catch (error) {
     // The node is full or its WAL is failing, which no search for another leader would mend.
     const storage = hasCode(error, 'unavailable') && !gateway.stopping.aborted
@@ -126,18 +131,23 @@ async function admit(
 }
 
 /** Holds the records' own times to the topic's limits, if it has any. */
-async function checkTimes(batch: Buffer, { kafkaConfigs }: Topic): Promise<void> {
+async function checkTimes(batch: Buffer, { kafkaConfigs }: Topic, { host }: Call): Promise<void> {
   const [behindMs, aheadMs] = ['before', 'after'].map((side) =>
     Number(kafkaConfigs?.[`message.timestamp.${side}.max.ms`] ?? Infinity),
   ) as [number, number]
   if (Math.min(behindMs, aheadMs) > Number.MAX_SAFE_INTEGER || usesAppendTime({ kafkaConfigs }))
     return
   const nowMs = Date.now()
-  const index = (await decodeBatch(batch)).findIndex(
-    ({ timestampMs }) =>
-      timestampMs !== -1 && (nowMs - timestampMs > behindMs || timestampMs - nowMs > aheadMs),
+  let index = 0
+  const tooFar = await host.memory.decoding.using((account) =>
+    visitBatch(batch, account, ({ timestampMs }) => {
+      if (timestampMs !== -1 && (nowMs - timestampMs > behindMs || timestampMs - nowMs > aheadMs))
+        return true
+      index++
+      return undefined
+    }),
   )
-  if (index < 0) return
+  if (!tooFar) return
   throw new KafkaError(
     'INVALID_TIMESTAMP',
     `the time of record ${index} is too far from the server's`,

@@ -1,4 +1,4 @@
-import { PicoError } from '@picomq/common'
+import { PicoError, type Share } from '@picomq/common'
 import { decompress } from './compression.js'
 import { batchAttribute, batchCrc, batchField, readInt64, writeInt64 } from './header.js'
 import { RecordReader } from './record-reader.js'
@@ -16,16 +16,17 @@ export class CorruptBatchError extends PicoError {
 /**
  * Checks that a client's bytes are one batch which every reader can decode, and mends its
  * `maxTimestamp` in place. Gives a promise only if the batch is compressed.
- * Fails with `bad_request` or `too_large`.
+ * Fails with `bad_request` or `too_large`, or with `unavailable` if `decoding` has no room.
  */
-export function checkBatch(batch: Buffer): Promise<void> | undefined {
+export function checkBatch(batch: Buffer, decoding?: Share): Promise<void> | undefined {
   checkEnvelope(batch)
   checkHeader(batch)
   const codec = batch.readInt16BE(batchField.attributes) & batchAttribute.codec
   if (codec !== 0) {
-    return decompress(codec, batch.subarray(batchField.records)).then((records) =>
-      checkRecords(batch, new RecordReader(records, 0)),
-    )
+    const account = decoding?.open()
+    return decompress(codec, batch.subarray(batchField.records), account)
+      .then((records) => checkRecords(batch, new RecordReader(records, 0)))
+      .finally(() => account?.close())
   }
   checkRecords(batch, new RecordReader(batch, batchField.records))
   return undefined

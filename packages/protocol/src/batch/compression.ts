@@ -1,10 +1,10 @@
-import { messageOf, PicoError } from '@picomq/common'
+import { type Account, hasCode, mediumClaimBytes, messageOf, PicoError } from '@picomq/common'
 import type { Decompressor } from './codecs/codec.js'
 
 export const decompressedBytesMax = 64 * 1024 * 1024
 
-/** Bounds the memory of all decompression, and leaves half of Node's thread pool to file I/O. */
-const runningMax = 2
+/** The output's size is not known beforehand. Room is taken for a guess, which grows if it is short. */
+const guess = { bytesMin: 64 * 1024, ratio: 12, growth: 8 }
 
 interface Codec {
   readonly name: string
@@ -20,29 +20,53 @@ const codecs: Record<number, Codec> = {
   4: { name: 'zstd', load: () => import('./codecs/zstd.js') },
 }
 
-let running = 0
-const waiting: (() => void)[] = []
+/** These leave a thread of Node's pool to file I/O, and large batches cannot hold up small ones. */
+const lanes = {
+  small: { free: 2, waiting: [] as (() => void)[] },
+  large: { free: 1, waiting: [] as (() => void)[] },
+}
 
 /**
- * Decompresses the records of a batch whose attributes name codec `number`. Fails with `too_large`
- * past `decompressedBytesMax`, and with `bad_request` if the bytes are not of that codec.
+ * Decompresses the records of a batch whose attributes name codec `number`, and charges them to
+ * `account`. Fails with `too_large` past `decompressedBytesMax`, with `bad_request` if the bytes are
+ * not of that codec, and with `unavailable` if there is no room.
  */
-export async function decompress(number: number, bytes: Buffer): Promise<Buffer> {
+export async function decompress(
+  number: number,
+  bytes: Buffer,
+  account?: Account,
+): Promise<Buffer> {
   const codec = codecs[number]
   if (codec === undefined) throw new PicoError('bad_request', `unknown compression codec ${number}`)
   codec.loaded ??= (await codec.load()).decompress
 
-  if (running < runningMax) running++
-  else await new Promise<void>((resolve) => waiting.push(resolve))
+  for (let size = Math.max(guess.bytesMin, bytes.length * guess.ratio); ; size *= guess.growth) {
+    const bytesMax = Math.min(size, decompressedBytesMax)
+    await account?.reserve(bytesMax)
+    try {
+      const output = await inTurn(codec.loaded, bytes, bytesMax)
+      account?.give(bytesMax - output.length)
+      account?.expect(0)
+      return output
+    } catch (cause) {
+      account?.give(bytesMax)
+      if (hasCode(cause, 'too_large') && bytesMax < decompressedBytesMax) continue
+      if (cause instanceof PicoError) throw cause
+      const message = `a batch is not valid ${codec.name}: ${messageOf(cause)}`
+      throw new PicoError('bad_request', message, { cause })
+    }
+  }
+}
+
+async function inTurn(run: Decompressor, bytes: Buffer, bytesMax: number): Promise<Buffer> {
+  const lane = bytesMax > 8 * mediumClaimBytes ? lanes.large : lanes.small
+  if (lane.free > 0) lane.free--
+  else await new Promise<void>((resolve) => lane.waiting.push(resolve))
   try {
-    return await codec.loaded(bytes, decompressedBytesMax)
-  } catch (cause) {
-    if (cause instanceof PicoError) throw cause
-    const message = `a batch is not valid ${codec.name}: ${messageOf(cause)}`
-    throw new PicoError('bad_request', message, { cause })
+    return await run(bytes, bytesMax)
   } finally {
-    const next = waiting.shift()
-    if (next === undefined) running--
+    const next = lane.waiting.shift()
+    if (next === undefined) lane.free++
     else next()
   }
 }

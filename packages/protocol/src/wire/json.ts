@@ -9,13 +9,13 @@ import { decodeBase64, decodeUtf8, encodeBase64, encodeUtf8, withoutBom } from '
 import { parseJson } from '../json-text.js'
 import type { RecordHeader, RecordInput, StoredRecord } from '../record.js'
 import { badRecord, checkRecordCount, type HeaderCheck, headerBudget } from './limits.js'
+import { LongString, loneSurrogate } from './long-string.js'
 
 type Fields = Record<string, unknown>
 
 const recordFields = ['body', 'body_b64', 'key', 'key_b64', 'headers']
 const headerFields = ['name', 'value', 'value_b64']
 const base64Field = { body: 'body_b64', key: 'key_b64', value: 'value_b64' } as const
-const loneSurrogate = /\p{Cs}/u
 
 /** One element of a JSON read. It is one line, so it can be the data of a server-sent event. */
 export function encodeRecordJson(record: StoredRecord): string {
@@ -24,17 +24,31 @@ export function encodeRecordJson(record: StoredRecord): string {
 
 /** Throws `bad_request`, or `too_large` past `appendLimits`. */
 export function decodeAppendJson(input: Uint8Array | string): RecordInput[] {
-  const batch = parse(input)
-  if (!isObject(batch) || !Array.isArray(batch.records) || Object.keys(batch).length > 1) {
-    throw new PicoError('bad_request', 'a JSON batch looks like {"records": [{"body": "text"}]}')
-  }
-  checkRecordCount(batch.records.length)
+  const items = itemsOf(parse(input))
+  checkRecordCount(items.length)
   const checkHeaders = headerBudget()
-  return batch.records.map((item: unknown, index) => {
-    const fields = objectOf(item, index)
-    checkFields(fields, recordFields, index)
-    return recordOf(fields, index, checkHeaders)
-  })
+  return items.map((item, index) => appendedRecord(item, index, checkHeaders))
+}
+
+export function notABatch(): PicoError {
+  return new PicoError('bad_request', 'a JSON batch looks like {"records": [{"body": "text"}]}')
+}
+
+export function itemsOf(batch: unknown): unknown[] {
+  if (isObject(batch) && Array.isArray(batch.records) && Object.keys(batch).length === 1) {
+    return batch.records
+  }
+  throw notABatch()
+}
+
+export function appendedRecord(
+  item: unknown,
+  index: number,
+  checkHeaders: HeaderCheck,
+): RecordInput {
+  const fields = objectOf(item, index)
+  checkFields(fields, recordFields, index)
+  return recordOf(fields, index, checkHeaders)
 }
 
 export function decodeReadJson(input: Uint8Array | string): StoredRecord[] {
@@ -82,7 +96,9 @@ function recordOf(fields: Fields, index: number, checkHeaders?: HeaderCheck): Re
 
 function headersOf(given: unknown, index: number, checkHeaders?: HeaderCheck): RecordHeader[] {
   if (given === undefined || given === null) return []
-  if (typeof given !== 'object') throw badRecord(index, '"headers" must be an array or an object')
+  if (!Array.isArray(given) && !isObject(given)) {
+    throw badRecord(index, '"headers" must be an array or an object')
+  }
   const items: unknown[] = Array.isArray(given)
     ? given
     : Object.entries(given).map(([name, value]) => ({ name, value }))
@@ -107,15 +123,17 @@ function bytesOf(
   const base64 = fields[base64Field[field]]
   if (base64 !== undefined) {
     if (text !== undefined) throw badRecord(index, `it has both "${field}" and "${field}_b64"`)
-    const bytes = typeof base64 === 'string' ? decodeBase64(base64) : undefined
+    let bytes = typeof base64 === 'string' ? decodeBase64(base64) : undefined
+    if (base64 instanceof LongString) bytes = base64.bytes
     if (!bytes) throw badRecord(index, `"${field}_b64" is not base64`)
     return bytes
   }
   if (text === undefined || text === null) return text
-  if (typeof text !== 'string') {
+  if (text instanceof LongString && text.bytes) return text.bytes
+  if (typeof text !== 'string' && !(text instanceof LongString)) {
     throw badRecord(index, `"${field}" must be a string; send JSON as its text`)
   }
-  if (loneSurrogate.test(text)) {
+  if (text instanceof LongString || loneSurrogate.test(text)) {
     throw badRecord(index, `"${field}" is not valid Unicode; send its bytes as "${field}_b64"`)
   }
   return encodeUtf8(text)
@@ -136,5 +154,10 @@ function objectOf(item: unknown, index: number): Fields {
 }
 
 function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    !Array.isArray(value) &&
+    !(value instanceof LongString)
+  )
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Service, Tokens } from '@picomq/server'
 import { Registry } from 'prom-client'
+import type { NodeMemory } from '../memory.js'
 import { collectCounter, collectGauge } from './collect.js'
 import { watchProcess } from './process.js'
 import { StoreMetrics } from './store.js'
@@ -8,6 +9,8 @@ import { TrafficMetrics } from './traffic.js'
 
 /** A scrape matters most when the database is down, so it then goes on with the last counts. */
 const databaseWaitMs = 500
+
+const shares = ['unflushed', 'requests', 'responses', 'decoding', 'groups'] as const
 
 const clusterGauges = [
   ['topics', 'picomq_topics', 'Topics in the cluster.'],
@@ -24,7 +27,7 @@ export class Metrics {
   readonly #stopSampling = watchProcess(this.#registry)
 
   /** Adds the metrics of the started node. Returns a function that gives all of them as text. */
-  watch(service: Service, tokens: Tokens): () => Promise<string> {
+  watch(service: Service, tokens: Tokens, memory: NodeMemory): () => Promise<string> {
     const gauge = (name: string, help: string, read: () => number): void =>
       collectGauge(this.#registry, { name, help, read })
     gauge('picomq_ready', '1 if the node can take writes.', () => (service.health().fault ? 0 : 1))
@@ -35,6 +38,13 @@ export class Metrics {
       'Not yet in data objects.',
       () => service.stats().unflushedBytes,
     )
+    gauge('picomq_connections', 'Open client connections.', () => memory.clients.count)
+    collectGauge(this.#registry, {
+      name: 'picomq_memory_bytes',
+      help: 'Bytes charged to each share of the memory budget.',
+      labelNames: ['use'],
+      read: () => shares.map((use) => [{ use }, memory.budget[use].held]),
+    })
     this.#watchCaches(service)
 
     let counts: number[] = []

@@ -71,6 +71,11 @@ export const httpSettings = {
     '55',
     'How long an event stream lasts before its reader reconnects',
   ),
+  'idle-timeout-sec': withDefault(
+    duration('s', { min: 1000 }),
+    '75',
+    "How long an idle HTTP connection stays open. Set it above the load balancer's",
+  ),
   'max-request-size': withDefault(
     size({ min: 1024, max: 256 * 1024 * 1024 }),
     '32MiB',

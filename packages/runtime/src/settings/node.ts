@@ -1,4 +1,13 @@
-import { duration, type Form, oneOf, optional, toggle, whole, withDefault } from './setting.js'
+import {
+  duration,
+  type Form,
+  oneOf,
+  optional,
+  size,
+  toggle,
+  whole,
+  withDefault,
+} from './setting.js'
 
 const clusterName: Form<string> = {
   hint: 'NAME',
@@ -41,6 +50,10 @@ export const nodeSettings = {
     duration('s'),
     '0',
     'How long /ready fails before the listeners close',
+  ),
+  'memory-limit': optional(
+    size({ min: 256 * 1024 * 1024 }),
+    "The memory that the node lives within. The container's limit or half the machine's, if left out",
   ),
   'max-groups': withDefault(
     whole({ min: 1 }),

@@ -1,4 +1,5 @@
 import { inflateRawSync } from 'node:zlib'
+import { messageOf } from '@picomq/common'
 import type avro from 'avsc'
 import { Cursor } from './cursor.js'
 import { parseAvro, resolve } from './parse.js'
@@ -21,8 +22,7 @@ export function checkContainer(bytes: Buffer, reader: avro.Type): void {
   file.blocks(() => metadata.set(file.sized().toString(), file.sized()))
   const marker = file.take(markerBytes)
 
-  const writer = parseAvro({ text: metadata.get('avro.schema')?.toString() ?? '', imports: [] })
-  resolve(reader, writer)
+  const writer = writerSchema(metadata.get('avro.schema')?.toString() ?? '', reader)
   const codec = metadata.get('avro.codec')?.toString() ?? 'null'
   if (codec !== 'null' && codec !== 'deflate') {
     throw new Error(`the container's codec is "${codec}", and only null and deflate are read`)
@@ -37,5 +37,15 @@ export function checkContainer(bytes: Buffer, reader: avro.Type): void {
     block.repeat(count, () => block.datum(writer))
     block.end()
     if (!file.take(markerBytes).equals(marker)) throw new Error('a block lacks its sync marker')
+  }
+}
+
+function writerSchema(text: string, reader: avro.Type): avro.Type {
+  try {
+    const writer = parseAvro({ text, imports: [] })
+    resolve(reader, writer)
+    return writer
+  } catch (cause) {
+    throw new Error(`the container's schema cannot be read: ${messageOf(cause)}`, { cause })
   }
 }

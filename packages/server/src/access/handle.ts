@@ -15,7 +15,7 @@ import type {
 import type { PartitionFor } from '../api/session.js'
 import type { Topic } from '../api/topic.js'
 import type { Partition } from '../partitions/partition.js'
-import type { Admission } from './admission.js'
+import type { Admit } from './admission.js'
 import { asSeen } from './names.js'
 
 export const rightsFor: Record<keyof PartitionFor, readonly TopicOperation[]> = {
@@ -35,22 +35,17 @@ export class Handle implements PartitionReader, PartitionWriter, PartitionTrimme
   readonly #partition: Partition
   readonly #rights: readonly TopicOperation[]
   readonly #grant: Grant
-  readonly #admission: Admission
+  readonly admit: Admit
   #passive = false
 
-  constructor(
-    partition: Partition,
-    rights: readonly TopicOperation[],
-    grant: Grant,
-    admission: Admission,
-  ) {
+  constructor(partition: Partition, rights: readonly TopicOperation[], grant: Grant, admit: Admit) {
     this.identity = partition.identity
     this.index = partition.index
     this.epoch = partition.epoch
     this.#partition = partition
     this.#rights = rights
     this.#grant = grant
-    this.#admission = admission
+    this.admit = admit
   }
 
   get topic(): Topic {
@@ -88,10 +83,6 @@ export class Handle implements PartitionReader, PartitionWriter, PartitionTrimme
     if (this.#partition.topic.ttlMs === null) return
     this.#passive = true
     this.identity = this.#partition.passiveIdentity
-  }
-
-  admit(bytes: number | undefined): Promise<void> | undefined {
-    return this.#admission.admit({ topic: this.#partition.name, caller: this.#grant, bytes })
   }
 
   append(request: AppendRequest): Promise<AppendResult> {

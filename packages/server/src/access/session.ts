@@ -1,5 +1,5 @@
 import { cellOf, type Grant, type Operation, ScopedGrant, type TopicOperation } from '@picomq/auth'
-import { PicoError, render } from '@picomq/common'
+import { type Account, PicoError, render } from '@picomq/common'
 import type { Admin } from '../api/admin.js'
 import type { Groups } from '../api/groups.js'
 import type { NamedSchemas, Registry } from '../api/schemas.js'
@@ -23,7 +23,7 @@ import type { Schemas } from '../schemas/index.js'
 import type { Creation } from '../topics/creation.js'
 import type { Topics } from '../topics/topics.js'
 import { type AdminHost, AdminSession } from './admin.js'
-import type { Admission } from './admission.js'
+import type { Admit } from './admission.js'
 import { Handle, rightsFor } from './handle.js'
 import { asSeen, authorize, listableUnder, nameAsSeen } from './names.js'
 
@@ -31,7 +31,7 @@ export interface SessionHost {
   readonly producerIds: ProducerIds
   readonly topics: Topics
   readonly creation: Creation
-  readonly admission: Admission
+  readonly admit: Admit
   readonly schemas: Schemas
   readonly admin: AdminHost
   readonly groupsFor: (grant: Grant) => Groups
@@ -72,10 +72,11 @@ export class GrantedSession implements Session {
     name: string,
     right: 'create' | 'close',
     bytes: number | undefined,
+    account?: Account,
   ): Promise<void> | undefined {
     const topic = this.grant.absolute('topic', name)
     this.grant.require(right, topic)
-    return this.#host.admission.admit({ topic, caller: this.grant, bytes })
+    return this.#host.admit(bytes, account)
   }
 
   messageOf({ parts }: PicoError): string {
@@ -157,8 +158,7 @@ export class GrantedSession implements Session {
     purpose: Purpose,
   ): PartitionFor[Purpose] | Promise<PartitionFor[Purpose]> {
     const rights = rightsFor[purpose]
-    const hold = (open: Partition): Handle =>
-      new Handle(open, rights, this.grant, this.#host.admission)
+    const hold = (open: Partition): Handle => new Handle(open, rights, this.grant, this.#host.admit)
     const opening = this.#host.topics.open(authorize(this.grant, name, rights), partition)
     return opening instanceof Promise ? opening.then(hold) : hold(opening)
   }

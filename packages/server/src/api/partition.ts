@@ -1,3 +1,4 @@
+import type { Account } from '@picomq/common'
 import type { RecordInput } from '@picomq/protocol'
 import type { Topic } from './topic.js'
 
@@ -114,7 +115,7 @@ export interface PartitionReader extends PartitionHandle {
 
 export interface PartitionWriter extends PartitionHandle {
   /** As `Session.admit`, for a write to this partition. */
-  admit(bytes: number | undefined): Promise<void> | undefined
+  admit(bytes: number | undefined, account?: Account): Promise<void> | undefined
   /** Resolves once durable. Appends take their offsets in the order of the calls. */
   append(request: AppendRequest): Promise<AppendResult>
 }

@@ -1,4 +1,4 @@
-import type { NodeAddress, PicoError } from '@picomq/common'
+import type { Account, NodeAddress, PicoError } from '@picomq/common'
 import type { Admin } from './admin.js'
 import type { Groups } from './groups.js'
 import type { Audience, Grant, Operation } from './operations.js'
@@ -54,12 +54,14 @@ export interface Session {
   /**
    * To be awaited before the body of a write is read, with its size if that is known. It checks the
    * right, gives `undefined` while the node has room, and fails with `unavailable` if the node stays
-   * full or its WAL is failing.
+   * full or its WAL is failing. Call it again once the body is there, with an account of the
+   * unflushed share: that then holds the room until it is closed.
    */
   admit(
     name: string,
     right: 'create' | 'close',
     bytes: number | undefined,
+    account?: Account,
   ): Promise<void> | undefined
   /** What this caller is told of a failure: the message, with the names as it knows them. */
   messageOf(error: PicoError): string

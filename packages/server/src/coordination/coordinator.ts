@@ -1,8 +1,16 @@
-import { type Clock, hasCode, type NodeAddress } from '@picomq/common'
+import {
+  type Account,
+  type Clock,
+  hasCode,
+  type MemoryBudget,
+  type NodeAddress,
+} from '@picomq/common'
 import { withDeadline } from '../util/waiting.js'
 import type { HiddenStream, HiddenStreams } from './hidden-streams.js'
 
 const loadWaitMs = 5000
+/** What an empty one costs, with its stream. */
+const residentBytes = 4096
 const idleUnloadMs = 5 * 60_000
 
 /** Something whose state is kept in a hidden stream, and held in memory by that stream's owner. */
@@ -18,18 +26,21 @@ export interface Kind<State> {
   /** The start of its streams' names, such as `/_groups/`. */
   readonly prefix: string
   readonly residentsMax: number
-  build(stream: HiddenStream): State
+  /** The state charges what it holds to `account`. */
+  build(stream: HiddenStream, account: Account): State
   readonly errors: Record<'missing' | 'loading' | 'moving' | 'full', (id: string) => Error>
 }
 
 export interface CoordinatorHost {
   readonly clock: Clock
   readonly nodeId: number
+  readonly memory: MemoryBudget
   readonly streams: HiddenStreams
 }
 
 interface Resident<State> {
   readonly stream: HiddenStream
+  readonly account: Account
   readonly loading: Promise<State>
   state?: State
   /** Calls that are using it, which keep it in memory. */
@@ -50,6 +61,13 @@ export class Coordinator<State extends Coordinated> {
   constructor(host: CoordinatorHost, kind: Kind<State>) {
     this.#host = host
     this.#kind = kind
+    const { groups } = host.memory
+    const { reclaim } = groups
+    groups.reclaim = () => {
+      const spare = this.#spare()
+      if (spare) this.#unload(...spare)
+      return spare !== undefined || reclaim()
+    }
   }
 
   /** Runs `work` on its state. Fails as `missing` unless it exists or is to be created. */
@@ -140,9 +158,12 @@ export class Coordinator<State extends Coordinated> {
       if (!spare) throw this.#kind.errors.full(id)
       this.#unload(...spare)
     }
-    const state = this.#kind.build(stream)
+    const account = this.#host.memory.groups.open()
+    account.take(residentBytes)
+    const state = this.#kind.build(stream, account)
     const resident: Resident<State> = {
       stream,
+      account,
       loading: state.load().then(() => state),
       users: 0,
       deleting: false,
@@ -179,6 +200,7 @@ export class Coordinator<State extends Coordinated> {
     this.#residents.delete(id)
     resident.cancelIdle?.()
     resident.unfollow?.()
+    resident.account.close()
     resident.state?.close(this.#kind.errors.moving(id))
   }
 

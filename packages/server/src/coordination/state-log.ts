@@ -1,10 +1,16 @@
-import { type Logger, messageOf } from '@picomq/common'
+import { type Logger, type MemoryBudget, messageOf } from '@picomq/common'
 import type { RecordInput } from '@picomq/protocol'
 import { decodeBatch } from '@picomq/protocol/batch'
+import type { AppendResult } from '../api/partition.js'
 import type { HiddenStream } from './hidden-streams.js'
 
+/** For each record that the last snapshot took. */
 const changesPerSnapshot = 64
 const pageBytes = 1024 * 1024
+
+interface Started {
+  readonly durable: Promise<AppendResult>
+}
 
 const ignore = (): void => {}
 
@@ -13,8 +19,13 @@ export interface LoggedState<Change> {
   encode(change: Change): RecordInput
   decode(record: RecordInput): Change
   apply(change: Change): void
-  /** Does a snapshot's slow part. The function that it gives makes one change that sets everything. */
-  prepareSnapshot(): Promise<() => Change>
+  /** Does a snapshot's slow part. The function that it gives makes changes that set everything. */
+  prepareSnapshot(): Promise<() => readonly Change[]>
+}
+
+export interface StateLogHost {
+  readonly logger: Logger
+  readonly memory: MemoryBudget
 }
 
 /**
@@ -24,9 +35,10 @@ export interface LoggedState<Change> {
 export class StateLog<Change> {
   readonly #stream: HiddenStream
   readonly #state: LoggedState<Change>
-  readonly #logger: Logger
+  readonly #host: StateLogHost
   #nextOffset: number | undefined
   #sinceSnapshot = 0
+  #snapshotRecords = 1
   /** Appends start in the order of this chain, without waiting for each other to be durable. */
   #turn: Promise<unknown> = Promise.resolve()
   #written: Promise<unknown> = Promise.resolve()
@@ -34,10 +46,10 @@ export class StateLog<Change> {
   /** The snapshot that is being written, if any. */
   snapshotting: Promise<void> | undefined
 
-  constructor(stream: HiddenStream, state: LoggedState<Change>, logger: Logger) {
+  constructor(stream: HiddenStream, state: LoggedState<Change>, host: StateLogHost) {
     this.#stream = stream
     this.#state = state
-    this.#logger = logger
+    this.#host = host
   }
 
   /** Resolves once the state includes every write accepted so far. */
@@ -47,13 +59,13 @@ export class StateLog<Change> {
   }
 
   /** Takes its place in the order of writes at once, and resolves when it is durable. */
-  async write(change: Change): Promise<void> {
-    const records = [this.#state.encode(change)]
-    const started = this.#turn.then(() => ({ durable: this.#stream.append({ records }) }))
+  async write(...changes: Change[]): Promise<void> {
+    const started = this.#turn.then(() => this.#append(changes))
     const durable = started.then((append) => append.durable)
     this.#turn = started.catch(ignore)
     this.#written = Promise.allSettled([this.#written, durable]).then(ignore)
-    if (++this.#sinceSnapshot >= changesPerSnapshot) void this.snapshot()
+    this.#sinceSnapshot += changes.length
+    if (this.#sinceSnapshot >= changesPerSnapshot * this.#snapshotRecords) void this.snapshot()
     await durable
   }
 
@@ -63,7 +75,7 @@ export class StateLog<Change> {
       .catch((error) => {
         if (this.#stream.released) return
         const fields = { stream: this.#stream.topic.name, error: messageOf(error) }
-        this.#logger.warn('could not compact a hidden stream', fields)
+        this.#host.logger.warn('could not compact a hidden stream', fields)
       })
       .finally(() => {
         this.snapshotting = undefined
@@ -99,12 +111,29 @@ export class StateLog<Change> {
     // Later writes wait until the snapshot has its place, or it would put old values after them.
     const started = Promise.all([this.#turn, this.#written]).then(async () => {
       await this.#catchUp()
-      const records = [this.#state.encode(whole())]
+      const changes = whole()
+      this.#snapshotRecords = changes.length
       // A write whose outcome is unknown may still hold the next offset.
-      return { durable: this.#stream.append({ records, matchOffset: this.#nextOffset }) }
+      return this.#append(changes, this.#nextOffset)
     })
     this.#turn = started.catch(ignore)
     const { nextOffset } = await (await started).durable
-    await this.#stream.trim(nextOffset - 1)
+    await this.#stream.trim(nextOffset - this.#snapshotRecords)
+  }
+
+  /** One record for each change. Resolves once the last has its offset, and the others are durable. */
+  async #append(changes: readonly Change[], firstOffset?: number): Promise<Started> {
+    let durable: Promise<AppendResult> | undefined
+    for (const [at, change] of changes.entries()) {
+      if (durable) await durable
+      const record = this.#state.encode(change)
+      const matchOffset = firstOffset === undefined ? undefined : firstOffset + at
+      await this.#host.memory.unflushed.using(async (account) => {
+        await account.reserve(record.body?.length ?? 0)
+        durable = this.#stream.append({ records: [record], matchOffset })
+        durable.catch(ignore)
+      })
+    }
+    return { durable: durable as Promise<AppendResult> }
   }
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '@picomq/common'
+import { type Account, messageOf } from '@picomq/common'
 import { httpProtocolType, type JoinResult, type Membership } from '../api/groups.js'
 import type { Topic } from '../api/topic.js'
 import type { Coordinated } from '../coordination/coordinator.js'
@@ -10,6 +10,7 @@ import { type Member, noBytes, rebalancing, type TopicShape } from './member.js'
 import { OffsetLog } from './offset-log.js'
 import { sameShapes, topicsOf } from './profiles.js'
 import { Rebalancer } from './rebalancer.js'
+import { Roster } from './roster.js'
 
 /** Spaces out the look-ups of a member's topics, each of which may ask the database. */
 const watchMsPerTopic = 5
@@ -22,13 +23,14 @@ export class Group implements Coordinated {
   readonly #nextWatchMs = new WeakMap<Member, number>()
   #storing: Promise<void> | undefined
 
-  constructor(stream: HiddenStream, host: GroupHost) {
+  constructor(stream: HiddenStream, account: Account, host: GroupHost) {
     this.members = new Rebalancer(
       host.clock,
       () => host.newId(),
       (settled) => this.#store(settled),
+      new Roster(account),
     )
-    this.log = new OffsetLog(stream, host)
+    this.log = new OffsetLog(stream, account, host)
     this.#host = host
   }
 
@@ -37,7 +39,7 @@ export class Group implements Coordinated {
   }
 
   async load(): Promise<void> {
-    await this.log.current()
+    await this.log.load()
     if (this.log.generation) this.members.resume(this.log.generation)
   }
 

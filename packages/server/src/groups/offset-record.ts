@@ -10,7 +10,8 @@ import {
 // A record of a group's stream is JSON, and changes the group's offsets:
 //   {"version": 2, "protocolType": "consumer",
 //    "set": [[topicId, partition, offset, leaderEpoch, metadata]], "remove": [[topicId, partition]]}
-// A snapshot is a record that sets them all. Since version 2, a record may also hold a "generation".
+// A snapshot is a run of records that sets them all.
+// Since version 2, a record may also hold a "generation".
 
 const version = 2
 

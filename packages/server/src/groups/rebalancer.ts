@@ -20,7 +20,7 @@ import {
   unknownMember,
 } from './member.js'
 import { sameInterests, sameProfile } from './profiles.js'
-import { groupFull, Roster } from './roster.js'
+import { groupFull, type Roster } from './roster.js'
 
 export interface Application {
   readonly memberId: string
@@ -31,7 +31,7 @@ export interface Application {
 
 /** Takes one group's members from generation to generation. */
 export class Rebalancer {
-  readonly roster = new Roster()
+  readonly roster: Roster
   state: GroupState = 'Empty'
   generation = 0
   protocolType = ''
@@ -47,7 +47,13 @@ export class Rebalancer {
   #awaited = new Set<Member>()
   #cancelDeadline: (() => void) | undefined
 
-  constructor(clock: Clock, newId: () => string, onSettled: (generation: Generation) => void) {
+  constructor(
+    clock: Clock,
+    newId: () => string,
+    onSettled: (generation: Generation) => void,
+    roster: Roster,
+  ) {
+    this.roster = roster
     this.#clock = clock
     this.#newId = newId
     this.#onSettled = onSettled
@@ -122,6 +128,7 @@ export class Rebalancer {
     }
     const synced = member.wait(result)
     if (member === this.roster.oldest) {
+      this.roster.holdAssignments(request.assignments)
       const given = new Map(request.assignments.map((each) => [each.memberId, each.assignment]))
       for (const each of this.roster.all()) {
         each.assignment = Buffer.from(given.get(each.id) ?? noBytes)

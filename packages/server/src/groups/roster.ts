@@ -1,6 +1,10 @@
+import type { Account } from '@picomq/common'
 import { GroupError, type MemberRef } from '../api/groups.js'
 import { membersMax, rosterBytesMax } from './limits.js'
 import { fencedInstance, type Member, type Profile, unknownMember } from './member.js'
+
+/** A member's timers and maps. */
+const memberOverheadBytes = 2048
 
 /** Who is in a group, oldest first, and who else could be. */
 export class Roster {
@@ -8,7 +12,13 @@ export class Roster {
   readonly #instances = new Map<string, Member>()
   /** How many members speak each protocol. */
   readonly #speakers = new Map<string, number>()
+  readonly #account: Account
   #bytes = 0
+  #assignmentBytes = 0
+
+  constructor(account: Account) {
+    this.#account = account
+  }
 
   get size(): number {
     return this.#members.size
@@ -51,6 +61,17 @@ export class Roster {
     }
     const bytes = this.#bytes - (replaced?.profile.bytes ?? 0) + profile.bytes
     if (others >= membersMax || bytes > rosterBytesMax) throw groupFull()
+    const growth = Math.max(0, weightOf(profile) - (replaced ? weightOf(replaced.profile) : 0))
+    this.#account.require(growth)
+    this.#account.give(growth)
+  }
+
+  /** Charges for these in the place of the last, or throws if the node has no room. */
+  holdAssignments(assignments: readonly { assignment: Uint8Array }[]): void {
+    const bytes = assignments.reduce((sum, each) => sum + 2 * each.assignment.length, 0)
+    if (bytes > this.#assignmentBytes) this.#account.require(bytes - this.#assignmentBytes)
+    else this.#account.give(this.#assignmentBytes - bytes)
+    this.#assignmentBytes = bytes
   }
 
   /** The protocol that most members like best, of those that all of them speak. */
@@ -90,6 +111,7 @@ export class Roster {
   #count(member: Member, change: 1 | -1): void {
     const { instanceId, protocols, bytes } = member.profile
     this.#bytes += change * bytes
+    this.#account.take(change * weightOf(member.profile))
     if (instanceId && change > 0) this.#instances.set(instanceId, member)
     else if (instanceId) this.#instances.delete(instanceId)
     for (const name of protocols.keys()) {
@@ -98,6 +120,11 @@ export class Roster {
       else this.#speakers.delete(name)
     }
   }
+}
+
+/** The stored generation holds a second copy, of assignments too. */
+function weightOf({ bytes }: Profile): number {
+  return 2 * bytes + memberOverheadBytes
 }
 
 export function groupFull(): GroupError {

@@ -52,6 +52,28 @@ export const emptySnapshot: Snapshot = {
 
 type SnapshotName = Pick<Snapshot, 'from' | 'position' | 'id'>
 
+type Shape<Header> = Record<keyof Header, (value: unknown) => boolean>
+
+const isText = (value: unknown): boolean => typeof value === 'string'
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0
+
+const objectShape: Shape<Omit<JournalObject, 'lines'>> = {
+  first: isCount,
+  after: isText,
+  marks: (marks) => Array.isArray(marks) && marks.length > 0 && marks.every(isText),
+  bytes: isCount,
+}
+
+const snapshotShape: Shape<Snapshot> = {
+  id: isText,
+  position: isCount,
+  mark: isText,
+  bytes: isCount,
+  from: isCount,
+  parts: isCount,
+  rows: isCount,
+}
+
 export function endOf({ first, marks, bytes }: JournalObject): Published {
   return { position: first + marks.length - 1, mark: marks.at(-1) as string, bytes, first }
 }
@@ -99,7 +121,10 @@ export class JournalStore {
   async read(first: number): Promise<JournalObject | undefined> {
     const [header, ...lines] = (await this.#lines(objectsFolder + first)) ?? []
     if (header === undefined) return undefined
-    const object = { ...this.#header<Omit<JournalObject, 'lines'>>(header), lines }
+    const object = {
+      ...this.#header<Omit<JournalObject, 'lines'>>(objectsFolder + first, header, objectShape),
+      lines,
+    }
     if (object.first === first && object.marks.length === lines.length) return object
     throw new PicoError(
       'durability',
@@ -125,7 +150,7 @@ export class JournalStore {
       const key = snapshotKey(name)
       if (key === missing) throw new PicoError('durability', `${this.location}/${key} is missing`)
       const [header] = (await this.#lines(key)) ?? []
-      if (header) return this.#header<Snapshot>(header)
+      if (header) return this.#header<Snapshot>(key, header, snapshotShape)
       // A newer one has taken its place since the listing.
       missing = key
     }
@@ -184,12 +209,26 @@ export class JournalStore {
     }
   }
 
-  #header<Header>(line: string): Header {
-    const { version: found, ...header } = JSON.parse(line)
-    if (found === version) return header
-    throw new PicoError(
-      'conflict',
-      `the journal in ${this.location} has format ${found}, and this PicoMQ reads format ${version}: upgrade it`,
-    )
+  /** A checksum guards against the store, but not against an object that something else wrote. */
+  #header<Header>(key: string, line: string, shape: Shape<Header>): Header {
+    const { version: found, ...header } = objectIn(line)
+    if (isCount(found) && found !== version) {
+      throw new PicoError(
+        'conflict',
+        `the journal in ${this.location} has format ${found}, and this PicoMQ reads format ${version}: upgrade it`,
+      )
+    }
+    const checks = Object.entries<(value: unknown) => boolean>(shape)
+    if (found === version && checks.every(([name, fits]) => fits(header[name])))
+      return header as Header
+    throw new PicoError('durability', `${this.location}/${key} is damaged: its header is malformed`)
+  }
+}
+
+function objectIn(line: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(line) }
+  } catch {
+    return {}
   }
 }

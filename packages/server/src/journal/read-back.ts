@@ -27,8 +27,10 @@ export function readParts(
   snapshot: Snapshot,
   part: number,
 ): AsyncGenerator<string[]> {
-  const parts = Array.from({ length: snapshot.parts - part }, (_, at) => part + at)
-  return readAhead(parts, readsAtOnce.parts, (at) => journal.readPart(snapshot, at))
+  function* parts(): Generator<number> {
+    for (let at = part; at < snapshot.parts; at++) yield at
+  }
+  return readAhead(parts(), readsAtOnce.parts, (at) => journal.readPart(snapshot, at))
 }
 
 /**
@@ -91,7 +93,7 @@ export async function checkJournal(journal: JournalStore, snapshot: Snapshot): P
 }
 
 async function* readAhead<Key, Value>(
-  keys: readonly Key[],
+  keys: Iterable<Key>,
   width: number,
   read: (key: Key) => Promise<Value>,
 ): AsyncGenerator<Value> {

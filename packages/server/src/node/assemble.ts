@@ -1,7 +1,7 @@
-import { hasCode } from '@picomq/common'
+import { hasCode, MemoryBudget } from '@picomq/common'
 import { readCounter } from '@picomq/metadata'
 import { Engine, isEngineError } from '@picomq/s3stream'
-import { Admission } from '../access/admission.js'
+import { admitTo } from '../access/admission.js'
 import { GrantedSession } from '../access/session.js'
 import { ProducerIds } from '../cluster/producer-ids.js'
 import { Recalls } from '../cluster/recalls.js'
@@ -65,6 +65,8 @@ async function assemble(
   const { clock, logger, newId } = world
   const { clusterName, bucketId, streamIdleMs, gcGraceMs } = options
   const { producersCached = producersCachedDefault } = options
+  const memory =
+    options.memory ?? new MemoryBudget({ unflushed: options.engine.unflushedBytesMax }, clock)
   const signal = life.signal('working')
   const stopping = life.signal('following')
 
@@ -81,17 +83,17 @@ async function assemble(
   const engine = new Engine({ store, wal, catalog, clock, log: logger, newId }, options.engine, {
     incarnation,
     walId,
-    onFlushed: () => admission.review(),
+    onFlushed: () => memory.unflushed.review(),
     onFatal: life.fail,
   })
-  const admission: Admission = new Admission(clock, engine)
+  const admit = admitTo(engine, memory)
   const cluster = new ClusterView({ metadata, clock }, self)
   const rescues = new Rescues(clock, () => probeStorage(store, wal, newId()))
   const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, rescues })
   const schemas = new Schemas(metadata, clock, world.schemaBucket)
 
   // Each part's type says which of these it uses.
-  const base = { clock, metadata, cluster, schemaChecks: schemas, incarnation }
+  const base = { clock, metadata, cluster, schemaChecks: schemas, memory, incarnation }
   const ownership = new Ownership({ ...base, logger, engine, signal, producersCached })
   const recalls = new Recalls({ metadata, cluster, ownership, signal })
   const removal = new Removal({ clock, metadata, cluster, ownership, recalls, incarnation })
@@ -105,6 +107,7 @@ async function assemble(
       logger,
       newId,
       nodeId,
+      memory,
       streams: new HiddenStreams(cluster, topics, creation),
       topicNamed: (name) => topics.get(name).catch(undefinedIfMissing),
       topicWithId: (id) => topics.byId(id).catch(undefinedIfMissing),
@@ -117,7 +120,7 @@ async function assemble(
     producerIds,
     topics,
     creation,
-    admission,
+    admit,
     schemas,
     admin,
     groupsFor: groups.seenBy,
@@ -189,7 +192,7 @@ async function assemble(
         engine.walFailure ??
         engine.diskShortage() ??
         publisher.failure ??
-        (engine.full ? engine.flushFailure : undefined)
+        (engine.full || memory.unflushed.short ? engine.flushFailure : undefined)
       const useless =
         cluster.cutOff && open.all.size === 0 ? 'the metadata database is out of reach' : undefined
       const fault = life.failure?.message ?? (serving ? (stuck ?? useless) : 'the node is stopping')

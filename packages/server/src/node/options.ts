@@ -1,4 +1,4 @@
-import type { Clock, Logger } from '@picomq/common'
+import type { Clock, Logger, MemoryBudget } from '@picomq/common'
 import type { MetadataBackend, Proposal } from '@picomq/metadata'
 import type { EngineOptions, ObjectStore, Wal } from '@picomq/s3stream'
 
@@ -29,6 +29,8 @@ export interface ServiceOptions {
   readonly producersCached?: number
   /** This node's word on the settings that all nodes share. */
   readonly proposal?: Proposal
+  /** Shared with the node's listeners. */
+  readonly memory?: MemoryBudget
   readonly engine: EngineOptions
 }
 

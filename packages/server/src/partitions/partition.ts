@@ -8,7 +8,7 @@ import type {
   StreamRow,
   TopicRow,
 } from '@picomq/metadata'
-import { type BatchHeader, decodeBatch, readBatchHeader } from '@picomq/protocol/batch'
+import { type BatchHeader, readBatchHeader, visitBatch } from '@picomq/protocol/batch'
 import { type Engine, isEngineError, type Stream } from '@picomq/s3stream'
 import type {
   AppendRequest,
@@ -19,14 +19,14 @@ import type {
   ReadRequest,
   Release,
 } from '../api/partition.js'
-import type { SchemaChecks } from '../api/schema-checks.js'
 import type { SteadyClock } from '../node/steady-clock.js'
 import { committing, nothingWritten } from '../util/outcomes.js'
 import { type Append, Appender, producerKeyOf, verdictOn } from './appender.js'
 import { ExpiredRecords } from './expired-records.js'
 import { findProducer, listKafkaProducers, ProducerCache } from './producer-cache.js'
 import {
-  checkJsonRecords,
+  type CheckHost,
+  checkJsonAtOnce,
   checkSlowly,
   holdsJson,
   requireAllowedSize,
@@ -43,12 +43,11 @@ const releaseReasons = {
   stopping: 'is on a node that is stopping',
 } satisfies Record<Release, string>
 
-export interface PartitionHost {
+export interface PartitionHost extends CheckHost {
   readonly clock: SteadyClock
   readonly logger: Logger
   readonly engine: Engine
   readonly metadata: Metadata
-  readonly schemaChecks: SchemaChecks
   readonly incarnation: string
   readonly producersCached: number
 }
@@ -142,6 +141,7 @@ export class Partition {
 
   append(request: AppendRequest): Promise<AppendResult> {
     let header: BatchHeader | undefined
+    let jsonLeft = false
     try {
       requireSaneRequest(this.name, request)
       if (this.topic.kafkaConfigs) requireAllowedSize(this.topic, request)
@@ -149,7 +149,7 @@ export class Partition {
       const shortage = this.#host.engine.diskShortage(0, this.name.startsWith('/_'))
       if (shortage) throw new PicoError('unavailable', shortage)
       header = request.batch && readBatchHeader(request.batch)
-      if (this.#json && request.records) checkJsonRecords(this.name, request.records)
+      jsonLeft = this.#json && !checkJsonAtOnce(this.name, request)
     } catch (error) {
       return Promise.reject(error)
     }
@@ -159,9 +159,10 @@ export class Partition {
     const known = key && this.#producers?.hold(key)
     const loading = known && this.#producers?.load(known)
     const append = { request, header, known }
-    const slow =
-      loading || this.#lastChecked || this.topic.schemaValidate || (this.#json && request.batch)
-    const answer = slow ? this.#appendWhenChecked(append, loading) : this.#appender.append(append)
+    const slow = loading || this.#lastChecked || this.topic.schemaValidate || jsonLeft
+    const answer = slow
+      ? this.#appendWhenChecked(append, loading, jsonLeft)
+      : this.#appender.append(append)
     return known ? answer.finally(() => this.#producers?.release(known)) : answer
   }
 
@@ -204,9 +205,14 @@ export class Partition {
     for (;;) {
       const entry = await this.stream.findTime(timeMs, from).catch((error) => this.#explain(error))
       if (entry === undefined) return undefined
-      const records = entry ? await decodeBatch(entry.batch) : []
-      const found = records.find((record) => record.offset >= from && record.timestampMs >= timeMs)
-      if (found) return { offset: found.offset, timestampMs: found.timestampMs }
+      const found =
+        entry &&
+        (await this.#host.memory.decoding.using((account) =>
+          visitBatch(entry.batch, account, ({ offset, timestampMs }) =>
+            offset >= from && timestampMs >= timeMs ? { offset, timestampMs } : undefined,
+          ),
+        ))
+      if (found) return found
       from = entry?.endOffset ?? this.startOffset
     }
   }
@@ -286,9 +292,10 @@ export class Partition {
   async #appendWhenChecked(
     append: Append,
     loading: Promise<void> | undefined,
+    json: boolean,
   ): Promise<AppendResult> {
     const earlier = this.#lastChecked
-    const checks = checkSlowly(this.topic, this.#host.schemaChecks, append.request)
+    const checks = checkSlowly(this.topic, this.#host, append.request, json)
     // In an array, so that the next append waits for this one's offsets but not for its write.
     const assigned = Promise.allSettled([earlier, loading, checks])
       .then(() => loading)

@@ -1,13 +1,26 @@
-import { messageOf, named, PicoError } from '@picomq/common'
-import { mediaTypeOf, type RecordInput, withoutBom } from '@picomq/protocol'
-import { decodeBatch } from '@picomq/protocol/batch'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { type MemoryBudget, messageOf, named, PicoError } from '@picomq/common'
+import {
+  JsonScanner,
+  jsonStepBytes,
+  mediaTypeOf,
+  type RecordInput,
+  withoutBom,
+} from '@picomq/protocol'
+import { decodeBatch, visitBatch } from '@picomq/protocol/batch'
 import type { AppendRequest } from '../api/partition.js'
 import type { SchemaChecks } from '../api/schema-checks.js'
 import type { Topic } from '../api/topic.js'
 
 const producerTextMax = 256
 const writerSeqMax = 1024
-const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+/** Starting on a record takes as long as scanning this much. */
+const recordCostBytes = 32
+
+export interface CheckHost {
+  readonly schemaChecks: SchemaChecks
+  readonly memory: MemoryBudget
+}
 
 type CheckedTopic = Pick<
   Topic,
@@ -33,25 +46,70 @@ export function requireSaneRequest(name: string, request: AppendRequest): void {
   if (fault) throw new PicoError('bad_request', named`${{ topic: name }}: ${fault}`)
 }
 
-export function checkJsonRecords(name: string, records: readonly RecordInput[]): void {
-  for (const [index, record] of records.entries()) requireJson(name, record, index)
+/**
+ * Checks the records of an append to a JSON topic, unless there is too much of them for one turn of
+ * the event loop. Gives whether it did.
+ */
+export function checkJsonAtOnce(name: string, { records = [], batch }: AppendRequest): boolean {
+  let bytes = 0
+  for (const { body } of records) bytes += body?.length ?? 0
+  if (batch || bytes > jsonStepBytes) return false
+  for (const [index, { body }] of records.entries()) {
+    if (body !== null) scan(new JsonScanner(body), Infinity, { name, body, index })
+  }
+  return true
 }
 
-/** The checks that take time: those that decompress a batch, or ask for a schema. */
-export async function checkSlowly(
+/** The checks that take time: those that decompress a batch, scan much JSON, or ask for a schema. */
+export function checkSlowly(
   topic: CheckedTopic,
-  schemaChecks: SchemaChecks,
+  { schemaChecks, memory }: CheckHost,
   { records = [], batch }: AppendRequest,
+  json = holdsJson(topic),
 ): Promise<void> {
-  const checked = batch ? await decodeBatch(batch) : records
-  if (batch && holdsJson(topic)) checkJsonRecords(topic.name, checked)
-  if (topic.schemaValidate && checked.length > 0) await schemaChecks.check(topic, checked)
+  return memory.decoding.using(async (account) => {
+    const requireJson = jsonCheck(topic.name)
+    if (batch && !topic.schemaValidate) {
+      if (json) await visitBatch(batch, account, requireJson)
+      return
+    }
+    const checked = batch ? await decodeBatch(batch, account) : records
+    for (const record of json ? checked : []) {
+      const scanning = requireJson(record)
+      if (scanning) await scanning
+    }
+    if (topic.schemaValidate && checked.length > 0) await schemaChecks.check(topic, checked)
+  })
 }
 
-function requireJson(name: string, { body }: RecordInput, recordIndex: number): void {
-  if (body === null) return
+/** A check for the records of one append, in order. It lets other work in after each step. */
+function jsonCheck(name: string): (record: RecordInput) => Promise<undefined> | undefined {
+  let count = 0
+  let bytesThisTurn = 0
+  const inSteps = async (scanner: JsonScanner, record: Scanned): Promise<undefined> => {
+    do await nextTurn()
+    while (!scan(scanner, jsonStepBytes, record))
+    bytesThisTurn = 0
+  }
+  return ({ body }) => {
+    const index = count++
+    if (body === null) return undefined
+    bytesThisTurn += body.length + recordCostBytes
+    if (bytesThisTurn > jsonStepBytes) return inSteps(new JsonScanner(body), { name, body, index })
+    scan(new JsonScanner(body), Infinity, { name, body, index })
+    return undefined
+  }
+}
+
+interface Scanned {
+  readonly name: string
+  readonly body: Uint8Array
+  readonly index: number
+}
+
+function scan(scanner: JsonScanner, length: number, { name, body, index }: Scanned): boolean {
   try {
-    JSON.parse(utf8.decode(body))
+    return scanner.step(length)
   } catch (cause) {
     const marked = withoutBom(body) !== body
     const fault = marked
@@ -59,8 +117,8 @@ function requireJson(name: string, { body }: RecordInput, recordIndex: number): 
       : messageOf(cause)
     throw new PicoError(
       'bad_request',
-      named`${{ topic: name }} holds application/json, but record ${recordIndex} is not one JSON value: ${fault}`,
-      { recordIndex, cause },
+      named`${{ topic: name }} holds application/json, but record ${index} is not one JSON value: ${fault}`,
+      { recordIndex: index, cause },
     )
   }
 }

@@ -2,12 +2,11 @@ import { type Clock, hasCode, type Message, named, PicoError, sleep } from '@pic
 import type { ForkOrigin, Metadata, TopicRow, TopicSettings } from '@picomq/metadata'
 import type { RecordInput } from '@picomq/protocol'
 import type { Engine } from '@picomq/s3stream'
-import type { SchemaChecks } from '../api/schema-checks.js'
 import type { CreateRequest, CreateResult, Placement } from '../api/topic.js'
 import { type ClusterView, notOwner } from '../cluster/view.js'
 import type { Ownership } from '../partitions/ownership.js'
 import type { Partition } from '../partitions/partition.js'
-import { checkJsonRecords, checkSlowly, holdsJson } from '../partitions/record-checks.js'
+import { type CheckHost, checkSlowly } from '../partitions/record-checks.js'
 import { committing, nothingWritten, outcomeUnknown, repeatable } from '../util/outcomes.js'
 import { withDeadline } from '../util/waiting.js'
 import { inheritSettings, isSameFork, openSource, planFork } from './fork.js'
@@ -29,7 +28,7 @@ interface Draft {
   readonly placement: Placement | undefined
 }
 
-export interface CreationHost {
+export interface CreationHost extends CheckHost {
   readonly clock: Clock
   readonly newId: () => string
   readonly metadata: Metadata
@@ -38,7 +37,6 @@ export interface CreationHost {
   readonly ownership: Ownership
   readonly topics: Topics
   readonly removal: Removal
-  readonly schemaChecks: SchemaChecks
   readonly incarnation: string
   readonly signal: AbortSignal
 }
@@ -130,8 +128,7 @@ export class Creation {
 
     const inherited = settings.schema === source?.topic.schema
     if (!inherited) await schemaChecks.requireKnown(settings)
-    if (holdsJson(settings)) checkJsonRecords(name, records)
-    await checkSlowly({ name, ...settings }, schemaChecks, { records })
+    await checkSlowly({ name, ...settings }, this.#host, { records })
     const draft = { name, settings, closed, records, fork: null, own, placement }
     if (!source || !request.fork) return draft
 

@@ -1,4 +1,4 @@
-import { PicoError } from '@picomq/common'
+import { MemoryBudget, PicoError } from '@picomq/common'
 import { expect, test } from 'vitest'
 import { applicant, pass, stage } from './staged-host.js'
 
@@ -120,4 +120,34 @@ test('reads the first stored format, and refuses a newer one', async () => {
   ])
   await store('{"version":3}')
   await expect(positions(groups)).rejects.toThrow(/format 3.*upgrade/)
+})
+
+const heavy = (count) =>
+  Array.from({ length: count }, (_, partition) => ({
+    ...at(1, partition),
+    metadata: 'm'.repeat(4000),
+  }))
+
+test('a large group is written and compacted in small records, and comes back whole', async () => {
+  const { groups, stream } = stage()
+  await commit(groups, ...heavy(1500))
+  for (let offset = 0; offset < 64; offset++) await commit(groups, at(offset, 9999))
+  await expect.poll(() => stream().startOffset).toBeGreaterThan(0)
+  expect(Math.max(...stream().batches.map(({ length }) => length))).toBeLessThan(2.2 * 2 ** 20)
+  stream().move()
+  expect(await positions(groups)).toEqual([...Array(1500).fill(1), 63])
+})
+
+test('groups with no members give way in memory, and past that a large one is refused', async () => {
+  const memory = new MemoryBudget({ groups: 8 * 2 ** 20 })
+  const { groups } = stage({ memory })
+  const fill = (id) => groups.commit(id, { ...anyone, offsets: heavy(1000) })
+  for (const id of ['a', 'b', 'c']) await fill(id)
+  expect(memory.groups.held).toBeLessThan(5 * 2 ** 20)
+  expect(await groups.allOffsets('a')).toHaveLength(1000)
+
+  await groups.join('a', applicant())
+  await expect(fill('d')).rejects.toThrow('no memory left for consumer groups')
+  await expect(groups.allOffsets('b')).rejects.toThrow('no memory left for consumer groups')
+  expect(await commit(groups, at(1))).toEqual([undefined])
 })

@@ -1,5 +1,5 @@
 import { fullGrant } from '@picomq/auth'
-import { PicoError, silentLogger, systemClock } from '@picomq/common'
+import { MemoryBudget, PicoError, silentLogger, systemClock } from '@picomq/common'
 import { encodeBatch } from '@picomq/protocol/batch'
 import { afterEach, beforeEach, vi } from 'vitest'
 import { coordinateGroups } from '../../src/groups/index.js'
@@ -57,7 +57,7 @@ class StagedStream {
   }
 }
 
-export function stage({ groupsMax = 10 } = {}) {
+export function stage({ groupsMax = 10, memory = new MemoryBudget() } = {}) {
   const streams = new Map()
   const topics = new Map([['/t', { id: 'id-t', name: '/t', partitions: 10_000 }]])
   let ids = 0
@@ -70,6 +70,7 @@ export function stage({ groupsMax = 10 } = {}) {
   const host = {
     clock: { ...systemClock, monotonic: () => Date.now() },
     logger: silentLogger,
+    memory,
     nodeId: 1,
     newId: () => String(++ids),
     streams: { open, locate: async () => self },

@@ -37,12 +37,23 @@ export function textAfter(before: Uint8Array, bytes: Uint8Array): string {
 }
 
 /**
- * The `data:` lines for `text`. Every line end starts a new one, so no text can end the event or
- * begin another. A parser drops one space after the colon, so a line that has its own gets two.
+ * The `data:` lines for a text that comes in pieces, or nothing if it is empty. Every line end starts
+ * a new one, so no text can end the event or begin another. A parser drops one space after the
+ * colon, so a line that has its own gets two.
  */
-export function dataLines(text: string): string {
-  return text
-    .split(/\r\n|\r|\n/)
-    .map((line) => (line[0] === ' ' ? `data: ${line}\n` : `data:${line}\n`))
-    .join('')
+export function* dataLines(texts: Iterable<string>): Generator<string> {
+  let inLine: boolean | undefined
+  for (const text of texts) {
+    if (text === '') continue
+    const lines = text.split(/\r\n|\r|\n/)
+    yield lines
+      .map((line, index) => {
+        const unbegun = line === '' && index === lines.length - 1
+        if (unbegun || (inLine && index === 0)) return line
+        return line[0] === ' ' ? `data: ${line}` : `data:${line}`
+      })
+      .join('\n')
+    inLine = lines.at(-1) !== ''
+  }
+  if (inLine !== undefined) yield inLine ? '\n' : 'data:\n'
 }

@@ -7,11 +7,11 @@ import {
   topicTagOf,
 } from '@picomq/protocol'
 import type { PartitionReader } from '@picomq/server'
-import { joinBodies } from '../pico/formats.js'
-import type { Format } from '../read/reads.js'
+import { bodiesOf } from '../pico/formats.js'
+import { type Format, recut } from '../read/format.js'
 import type { Slice, Slicer } from '../read/slice.js'
 import { dataLines, lookBackBytes, needsLookBack, textAfter } from './event-text.js'
-import { isJson, joinMessages } from './messages.js'
+import { isJson, messageParts } from './messages.js'
 
 /** Empty records can lie between the bytes of a character. This many are looked past. */
 const lookBackRecordsMax = 16
@@ -26,31 +26,57 @@ export function eventsFormat(slicer: Slicer, reader: PartitionReader, cursor: st
   const tag = topicTagOf(reader.topic.id)
   return {
     name: `ds-events/${cursor}`,
-    async encode(slice) {
+    async pieces(slice, pieceBytes) {
       const { nextOffset, upToDate, closed } = slice.span
       const id = formatDsOffset(nextOffset, tag)
-      const payload = slice.records.length > 0 ? await payloadOf(slicer, reader, slice) : ''
-      const data = payload === '' ? '' : `event: data\n${dataLines(payload)}id: ${id}\n\n`
+      const payload =
+        slice.records.length > 0 ? await payloadOf(slicer, reader, slice, pieceBytes) : []
       const control = JSON.stringify({
         streamNextOffset: id,
         streamCursor: closed ? undefined : cursor,
         upToDate: upToDate || undefined,
         streamClosed: closed || undefined,
       })
-      return Buffer.from(`${data}event: control\ndata:${control}\nid: ${id}\n\n`)
+      return events(payload, id, control)
     },
   }
 }
 
-async function payloadOf(slicer: Slicer, reader: PartitionReader, slice: Slice): Promise<string> {
+function* events(payload: Iterable<string>, id: string, control: string): Generator<string> {
+  let begun = false
+  for (const lines of dataLines(payload)) {
+    yield begun ? lines : `event: data\n${lines}`
+    begun = true
+  }
+  yield `${begun ? `id: ${id}\n\n` : ''}event: control\ndata:${control}\nid: ${id}\n\n`
+}
+
+async function payloadOf(
+  slicer: Slicer,
+  reader: PartitionReader,
+  slice: Slice,
+  pieceBytes: number,
+): Promise<Iterable<string>> {
   const { contentType } = reader.topic
-  if (isJson(contentType)) return textAfter(nothing, joinMessages(slice))
-  const bytes = joinBodies(slice)
-  if (isBinary(contentType)) return encodeBase64(bytes)
-  const before = needsLookBack(bytes)
+  if (isJson(contentType)) return textsAfter(nothing, recut(messageParts(slice), pieceBytes))
+  const bodies = bodiesOf(slice)
+  if (isBinary(contentType)) return inBase64(recut(bodies, pieceBytes))
+  const before = needsLookBack(bodies.find((body) => body.length > 0) ?? nothing)
     ? await bytesBefore(slicer, reader, slice.span.offset)
     : nothing
-  return textAfter(before, bytes)
+  return textsAfter(before, recut(bodies, pieceBytes))
+}
+
+function* inBase64(pieces: Iterable<Uint8Array>): Generator<string> {
+  for (const piece of pieces) yield encodeBase64(piece)
+}
+
+function* textsAfter(before: Uint8Array, pieces: Iterable<Uint8Array>): Generator<string> {
+  let last = before
+  for (const piece of pieces) {
+    yield textAfter(last, piece)
+    last = concatBytes([last, piece.subarray(-lookBackBytes)]).subarray(-lookBackBytes)
+  }
 }
 
 async function bytesBefore(
@@ -62,8 +88,8 @@ async function bytesBefore(
   let bytes = nothing
   try {
     for (let offset = end - 1; offset >= floor && bytes.length < lookBackBytes; offset--) {
-      const earlier = await slicer.read(reader, { offset, maxBytes: 1, maxRecords: 1 })
-      bytes = concatBytes([joinBodies(earlier).subarray(-lookBackBytes), bytes])
+      const earlier = await slicer.bodyAt(reader, offset)
+      bytes = concatBytes([earlier.subarray(-lookBackBytes), bytes])
     }
   } catch (error) {
     if (!hasCode(error, 'trimmed')) throw error

@@ -1,31 +1,30 @@
 import {
   dsHeaders,
-  joinJson,
   mediaTypeOf,
   type Position,
   parseDsOffset,
   type RecordInput,
-  splitJson,
+  type Steps,
+  splitJsonInSteps,
   withoutBom,
 } from '@picomq/protocol'
 import type { Exchange } from '../../exchange/exchange.js'
 import { badValue } from '../../exchange/values.js'
-import { type ArrayForm, decodeInTurns } from '../large-json.js'
+import { inTurns } from '../in-turns.js'
 import { formats } from '../pico/formats.js'
-import type { Format } from '../read/reads.js'
+import { type Format, recut } from '../read/format.js'
 import type { Slice } from '../read/slice.js'
 import { plainRecord } from '../topics.js'
 
 const tombstone = Buffer.from('null')
+const punctuation = { open: Buffer.from('['), comma: Buffer.from(','), close: Buffer.from(']') }
 
 export function isJson(contentType: string): boolean {
   return mediaTypeOf(contentType) === 'application/json'
 }
 
-export const messagesForm: ArrayForm = {
-  opening: /^(\xef\xbb\xbf)?\s*\[/,
-  closing: /\]\s*$/,
-  decode: (body) => splitJson(body).map((message) => plainRecord(message)),
+function* messagesIn(body: Buffer): Steps<RecordInput[]> {
+  return (yield* splitJsonInSteps(body)).map((message) => plainRecord(message))
 }
 
 /** In JSON mode each element of a top-level array is a record. Any other body is one. */
@@ -34,14 +33,23 @@ export function recordsOf(
   body: Buffer,
 ): RecordInput[] | Promise<RecordInput[]> {
   if (body.length === 0) return []
-  return isJson(contentType) ? decodeInTurns(body, messagesForm) : [plainRecord(body)]
+  return isJson(contentType) ? inTurns(messagesIn(body)) : [plainRecord(body)]
 }
 
-export function joinMessages({ records }: Slice): Uint8Array {
-  return joinJson(records.map(({ body }) => (body ? withoutBom(body) : tombstone)))
+/** The parts of the JSON array of the records' bodies. */
+export function* messageParts({ records }: Slice): Generator<Uint8Array> {
+  yield punctuation.open
+  for (const [index, { body }] of records.entries()) {
+    if (index > 0) yield punctuation.comma
+    yield body ? withoutBom(body) : tombstone
+  }
+  yield punctuation.close
 }
 
-const messagesFormat: Format = { name: 'messages', encode: joinMessages }
+const messagesFormat: Format = {
+  name: 'messages',
+  pieces: (slice, pieceBytes) => recut(messageParts(slice), pieceBytes),
+}
 
 export function formatOf(contentType: string): Format {
   return isJson(contentType) ? messagesFormat : formats.raw

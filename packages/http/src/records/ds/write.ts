@@ -3,7 +3,7 @@ import { dsHeaders, formatDsOffset, mediaTypeOf, topicTagOf } from '@picomq/prot
 import type { PartitionWriter, Topic } from '@picomq/server'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
 import { shown, time } from '../../exchange/values.js'
-import { beginAppend, beginClose, producerOf, shortText } from '../appends.js'
+import { append, beginAppend, beginClose, producerOf, shortText } from '../appends.js'
 import { dsSettingHeaders } from '../known-input.js'
 import { settingNames, settingsOf } from '../settings.js'
 import { asksToClose, recordsOf } from './messages.js'
@@ -31,7 +31,7 @@ export async function write(exchange: Exchange): Promise<void> {
   if (records?.length === 0) {
     throw new PicoError('bad_request', `an empty array appends nothing to "${exchange.name()}"`)
   }
-  const result = await writer.append({ records, close, producer, writerSeq })
+  const result = await append(exchange, begun, { records, close, producer, writerSeq })
 
   const stored = records !== undefined && !result.duplicate
   if (stored) {

@@ -3,6 +3,8 @@ import {
   batchContentTypes,
   decodeAppendBinary,
   decodeAppendJson,
+  decodeAppendJsonInSteps,
+  jsonStepBytes,
   mediaTypeOf,
   type Position,
   picoHeaders,
@@ -10,19 +12,17 @@ import {
 } from '@picomq/protocol'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
 import { flag } from '../../exchange/values.js'
-import { beginAppend, beginClose, producerOf } from '../appends.js'
-import { type ArrayForm, decodeInTurns } from '../large-json.js'
+import { append, beginAppend, beginClose, producerOf } from '../appends.js'
+import { inTurns } from '../in-turns.js'
 import { checkPosition, positionIn } from '../positions.js'
 import { openPartition, plainRecord } from '../topics.js'
 
-export const jsonBatchForm: ArrayForm = {
-  opening: /^(\xef\xbb\xbf)?\s*\{\s*"records"\s*:\s*\[/,
-  closing: /\]\s*\}\s*$/,
-  decode: decodeAppendJson,
-}
-
 const batchDecoders = new Map<string, (body: Buffer) => RecordInput[] | Promise<RecordInput[]>>([
-  [batchContentTypes.json, (body) => decodeInTurns(body, jsonBatchForm)],
+  [
+    batchContentTypes.json,
+    (body) =>
+      body.length > jsonStepBytes ? inTurns(decodeAppendJsonInSteps(body)) : decodeAppendJson(body),
+  ],
   [batchContentTypes.binary, decodeAppendBinary],
 ])
 
@@ -67,7 +67,7 @@ export async function write(exchange: Exchange): Promise<void> {
   if (!begun) return exchange.send(200, { [picoHeaders.closed]: 'true' })
   const decoding = recordsOf(exchange, begun.body)
   const records = decoding instanceof Promise ? await decoding : decoding
-  const result = await begun.writer.append({ records, close, producer, matchOffset })
+  const result = await append(exchange, begun, { records, close, producer, matchOffset })
 
   const headers: ResponseHeaders = { [picoHeaders.nextSeq]: result.nextOffset }
   if (!result.duplicate) {

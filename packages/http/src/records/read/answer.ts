@@ -1,7 +1,8 @@
 import { picoHeaders } from '@picomq/protocol'
 import type { PartitionReader } from '@picomq/server'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
-import { type Format, isEmpty, type Reads } from './reads.js'
+import type { Format } from './format.js'
+import { isEmpty, type Reads } from './reads.js'
 import type { SliceRequest, Span } from './slice.js'
 
 export interface PageRequest extends SliceRequest {
@@ -25,7 +26,7 @@ export async function answerPage(
   exchange.operation = longPoll ? 'long_poll' : 'read'
   const page = await (longPoll
     ? reads.longPoll(exchange, reader, request, format)
-    : reads.page(reader, request, format))
+    : reads.page(exchange, reader, request, format))
   const { span } = page
 
   const headers = { ...request.headers(span), ...storedBytesHeaders(reads, reader) }

@@ -1,4 +1,4 @@
-import { systemClock } from '@picomq/common'
+import { type Connections, PicoError, systemClock } from '@picomq/common'
 import { type PartitionReader, Watch } from '@picomq/server'
 import type { Exchange } from '../../exchange/exchange.js'
 import { isGone } from '../../exchange/outbox.js'
@@ -9,8 +9,10 @@ export class Followers {
   readonly #feeds = new Map<symbol, Feed>()
   readonly #all = new Set<Watch>()
   readonly #stopping: AbortSignal
+  readonly #connections: Connections | undefined
 
-  constructor(stopping: AbortSignal) {
+  constructor(stopping: AbortSignal, connections?: Connections) {
+    this.#connections = connections
     this.#stopping = stopping
     stopping.addEventListener('abort', () => {
       for (const watch of this.#all) watch.end()
@@ -22,6 +24,10 @@ export class Followers {
     { reader, durationMs }: { reader: PartitionReader; durationMs: number },
     run: (watch: Watch, feed: Feed) => Promise<T>,
   ): Promise<T> {
+    if (exchange.request.httpVersionMajor === 1 && this.#connections?.admitsLiveRead() === false) {
+      exchange.hangUp()
+      throw new PicoError('unavailable', 'the node has no connection left for a live read')
+    }
     const { identity } = reader
     const feed = this.#feeds.get(identity) ?? new Feed(reader, () => this.#feeds.delete(identity))
     const watch = new Watch(systemClock, durationMs)

@@ -1,24 +1,23 @@
 import { hasCode } from '@picomq/common'
 import type { Gateway, PartitionReader } from '@picomq/server'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
-import type { Outbox } from '../../exchange/outbox.js'
+import { isGone, type Outbox } from '../../exchange/outbox.js'
 import type { AppOptions } from '../../options.js'
 import type { Feed } from './feed.js'
 import { Followers } from './followers.js'
+import { bytesOf, type Format, joinPieces } from './format.js'
 import { Pacer } from './pacer.js'
 import { type Position, type Slice, type SliceRequest, Slicer, type Span } from './slice.js'
 
-/** A way to write records as bytes. */
-export interface Format {
-  /** Formats with one name give the same bytes, so that live readers can share them. */
-  readonly name: string
-  encode(slice: Slice): Uint8Array | Promise<Uint8Array>
-}
-
-export interface Encoded {
-  readonly span: Span
-  readonly body: Uint8Array
-}
+/** A page as it is sent: whole, or if it is large, encoded as its reader takes it. */
+export type Encoded =
+  | { readonly span: Span; readonly body: Uint8Array }
+  | {
+      readonly span: Span
+      readonly body?: undefined
+      readonly slice: Slice
+      readonly format: Format
+    }
 
 export interface EventsRequest {
   readonly offset: Position
@@ -30,8 +29,19 @@ export interface EventsRequest {
 
 type ReadOptions = Pick<
   AppOptions,
-  'longPollTimeoutMs' | 'sseMaxDurationMs' | 'maxChunkBytes' | 'eventsObserver'
+  | 'longPollTimeoutMs'
+  | 'sseMaxDurationMs'
+  | 'maxChunkBytes'
+  | 'eventsObserver'
+  | 'memory'
+  | 'connections'
 > & { readonly gateway: Gateway }
+
+/** A larger page is streamed. */
+const wholeWeightMax = 2 * 1024 * 1024
+const pieceBytes = 192 * 1024
+/** Encoding a byte takes about as long as writing this many. */
+const encodingCost = 4
 
 export const keepAliveIntervalMs = 15_000
 /** Left to itself, an `EventSource` waits 3 s before it comes back. */
@@ -40,27 +50,34 @@ const keepAliveComment = Buffer.from(':\n\n')
 
 /** The three ways to read a partition, for either protocol. */
 export class Reads {
-  readonly slicer = new Slicer()
+  readonly slicer: Slicer
   readonly #options: ReadOptions
   readonly #outbox: Outbox
   readonly #followers: Followers
   readonly #pacer = new Pacer()
 
   constructor(options: ReadOptions, outbox: Outbox) {
+    this.slicer = new Slicer(options.memory, options.maxChunkBytes)
     this.#options = options
     this.#outbox = outbox
-    this.#followers = new Followers(options.gateway.stopping)
+    this.#followers = new Followers(options.gateway.stopping, options.connections)
   }
 
   get authRequired(): boolean {
     return this.#options.gateway.authRequired
   }
 
-  page(reader: PartitionReader, request: SliceRequest, format: Format): Promise<Encoded> {
-    return this.#outbox.withRoom(request.maxBytes, async (maxBytes) => {
-      const slice = await this.slicer.read(reader, { ...request, maxBytes })
-      return { span: slice.span, body: await format.encode(slice) }
-    })
+  async page(
+    exchange: Exchange,
+    reader: PartitionReader,
+    request: SliceRequest,
+    format: Format,
+  ): Promise<Encoded> {
+    const page = await this.#read(reader, request, format)
+    if (page.body) return page
+    if (isGone(exchange.response)) page.slice.release()
+    else exchange.response.once('close', page.slice.release)
+    return page
   }
 
   /** Like `page`, but waits for a record. The page is empty if none came in time, or none will. */
@@ -72,13 +89,18 @@ export class Reads {
   ): Promise<Encoded> {
     const durationMs = this.#options.longPollTimeoutMs
     return this.#followers.follow(exchange, { reader, durationMs }, async (watch, feed) => {
-      let page = await this.#shared(feed, reader, request, format)
+      let page = await this.#shared(exchange, { feed, reader }, request, format)
       while (isEmpty(page.span) && !page.span.closed) {
         await watch.news()
         if (watch.ended) break
-        page = await this.#shared(feed, reader, { ...request, offset: page.span.offset }, format)
+        page = await this.#shared(
+          exchange,
+          { feed, reader },
+          { ...request, offset: page.span.offset },
+          format,
+        )
       }
-      await this.#pacer.turn(page.body.length)
+      await this.#pacer.turn(page.body?.length ?? 0)
       return page
     })
   }
@@ -86,13 +108,14 @@ export class Reads {
   /** Sends a page that `page` or `longPoll` gave. */
   async send(exchange: Exchange, headers: ResponseHeaders, page: Encoded): Promise<void> {
     exchange.records = page.span.nextOffset - page.span.offset
-    exchange.bytes = page.body.length
-    if (page.body.length <= this.#options.maxChunkBytes) {
+    if (page.body && page.body.length <= this.#options.maxChunkBytes) {
+      exchange.bytes = page.body.length
       return exchange.send(200, headers, page.body)
     }
-    headers['content-length'] = page.body.length
+    const length = page.body ? page.body.length : page.format.length?.(page.slice)
+    if (length !== undefined) headers['content-length'] = length
     exchange.begin(200, headers)
-    await this.#outbox.write(exchange.response, page.body)
+    exchange.bytes = await this.#write(exchange, page)
     exchange.response.end()
   }
 
@@ -109,8 +132,13 @@ export class Reads {
 
       // It gives back the span alone, so that an idle reader keeps no records in memory.
       const sendFrom = async (offset: Position): Promise<Span> => {
-        const page = await this.#shared(feed, reader, { offset, maxBytes }, request.format)
-        const { body, span } = page
+        const page = await this.#shared(
+          exchange,
+          { feed, reader },
+          { offset, maxBytes },
+          request.format,
+        )
+        const { span } = page
         const first = !exchange.response.headersSent
         if (first) exchange.begin(...request.head(span))
         if (exchange.response.statusCode === 204) return span
@@ -120,10 +148,10 @@ export class Reads {
         keepAliveDue = false
         const records = span.nextOffset - span.offset
         exchange.records += records
-        exchange.bytes += hasNews ? body.length : 0
-        this.#options.eventsObserver?.(exchange.protocol, records, body.length)
-        await this.#pacer.turn(body.length)
-        await this.#outbox.write(exchange.response, hasNews ? body : keepAliveComment)
+        await this.#pacer.turn(page.body?.length ?? 0)
+        const bytes = await this.#write(exchange, hasNews ? page : { span, body: keepAliveComment })
+        exchange.bytes += hasNews ? bytes : 0
+        this.#options.eventsObserver?.(exchange.protocol, records, bytes)
         return span
       }
       try {
@@ -147,14 +175,50 @@ export class Reads {
     })
   }
 
-  #shared(
-    feed: Feed,
-    reader: PartitionReader,
+  async #read(reader: PartitionReader, request: SliceRequest, format: Format): Promise<Encoded> {
+    const slice = await this.slicer.read(reader, request)
+    const { span, weight } = slice
+    if (weight > wholeWeightMax) return { span, slice, format }
+    try {
+      if (weight > pieceBytes) await this.#pacer.turn(weight * encodingCost)
+      return { span, body: joinPieces(await format.pieces(slice, Infinity)) }
+    } finally {
+      slice.release()
+    }
+  }
+
+  /** Live readers share a whole page. Of a large one they share only the records. */
+  async #shared(
+    exchange: Exchange,
+    { feed, reader }: { feed: Feed; reader: PartitionReader },
     request: SliceRequest,
     format: Format,
   ): Promise<Encoded> {
     const key = `${format.name}/${request.offset}/${request.maxBytes}/${request.maxRecords}`
-    return feed.share(key, () => this.page(reader, request, format))
+    const whole = await feed.share(key, async () => {
+      const page = await this.#read(reader, request, format)
+      return page.body ? page : page.slice.release()
+    })
+    return whole ?? this.page(exchange, reader, request, format)
+  }
+
+  /** Gives the number of bytes. */
+  async #write({ response }: Exchange, page: Encoded): Promise<number> {
+    if (page.body) {
+      await this.#outbox.write(response, page.body)
+      return page.body.length
+    }
+    let bytes = 0
+    for (const piece of await page.format.pieces(page.slice, pieceBytes)) {
+      if (isGone(response)) break
+      const body = bytesOf(piece)
+      bytes += body.length
+      await this.#outbox.write(response, body)
+      await this.#pacer.turn(body.length * (body === piece ? 1 : encodingCost))
+    }
+    response.off('close', page.slice.release)
+    page.slice.release()
+    return bytes
   }
 }
 

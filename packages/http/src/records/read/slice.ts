@@ -1,8 +1,22 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { type Account, type MemoryBudget, mediumClaimBytes, type Use } from '@picomq/common'
 import { appendLimits, type StoredRecord } from '@picomq/protocol'
-import { decodeBatch } from '@picomq/protocol/batch'
-import type { PartitionReader, ReadRequest, StoredBatch } from '@picomq/server'
-import { LRUCache } from 'lru-cache'
+import {
+  BatchRecords,
+  decodedItemBytes,
+  isCompressed,
+  itemsPerTurn,
+  unpack,
+} from '@picomq/protocol/batch'
+import {
+  batchKey,
+  holdOversized,
+  isOversized,
+  type Page,
+  type PartitionReader,
+  type ReadRequest,
+  type StoredBatch,
+} from '@picomq/server'
 
 export type Position = ReadRequest['offset']
 
@@ -25,80 +39,182 @@ export interface Span {
 export interface Slice {
   readonly span: Span
   readonly records: readonly StoredRecord[]
+  /** About the size of the records once they are encoded. */
+  readonly weight: number
+  /** Gives back the memory that it is charged for. */
+  release(): void
 }
 
-const recordsPerTurn = 20_000
-const recordObjectBytes = 300
-/** Below this many records, decoding a batch again costs less than keeping it. */
-const keptRecordsMin = 500
+/** What encoding adds to a record or a header. */
+const framingBytes = 48
+/** A compressed batch that a slice ended in stays decompressed for this long, for the next slice. */
+const lingerMs = 2000
 
 /** Reads exact runs of records, where a partition gives whole batches. */
 export class Slicer {
-  /** Large batches that a slice ended in. The next would decode all of one again for a part of it. */
-  readonly #cutBatches = new LRUCache<string, StoredRecord[]>({
-    maxSize: 96 * 1024 * 1024,
-    sizeCalculation: (records) =>
-      records.reduce((sum, record) => sum + sizeOf(record) + recordObjectBytes, 0),
-    ttl: 5000,
-    ttlAutopurge: true,
-    updateAgeOnGet: true,
-  })
+  readonly #memory: MemoryBudget
+  readonly #pageBytesMin: number
+
+  /** While memory is short, slices shrink to `pageBytesMin`. */
+  constructor(memory: MemoryBudget, pageBytesMin: number) {
+    this.#memory = memory
+    this.#pageBytesMin = pageBytesMin
+  }
 
   async read(reader: PartitionReader, request: SliceRequest): Promise<Slice> {
-    const maxRecords = Math.min(request.maxRecords ?? Infinity, appendLimits.recordsMax)
-    let room = request.maxBytes
-    let page = await reader.read({ offset: request.offset, maxBytes: room })
-    const { offset, endOffset } = page
-    const records: StoredRecord[] = []
-    if (request.offset === 'end') {
-      // A record that landed during the read belongs to the next one.
-      const closed = page.closed && offset === endOffset
-      return { records, span: { offset, nextOffset: offset, upToDate: true, closed } }
+    const room = Math.max(this.#pageBytesMin, Math.floor(this.#memory.responses.room))
+    const maxBytes = Math.min(request.maxBytes, room)
+    const filling = new Filling(this.#memory, reader, { ...request, maxBytes })
+    try {
+      return await filling.fill()
+    } catch (error) {
+      filling.release()
+      throw error
     }
-    let sinceTurn = 0
+  }
 
-    /** Gives `false` if the slice filled up within the batch. */
-    const take = (decoded: readonly StoredRecord[], baseOffset: number): boolean => {
-      for (let at = offset + records.length - baseOffset; at < decoded.length; at++) {
-        const record = decoded[at] as StoredRecord
-        room -= sizeOf(record)
-        if (records.length >= maxRecords || (room < 0 && records.length > 0)) return false
-        records.push(record)
-      }
-      return true
-    }
-
-    filling: while (page.batches.length > 0) {
-      for (const stored of page.batches) {
-        const key = stored.count >= keptRecordsMin ? keyOf(reader, stored) : undefined
-        const kept = key === undefined ? undefined : this.#cutBatches.get(key)
-        const decoded = kept ?? (await decodeBatch(stored.batch))
-        if (!take(decoded, stored.baseOffset)) {
-          if (key !== undefined && !kept) this.#cutBatches.set(key, decoded)
-          break filling
-        }
-        sinceTurn += stored.count
-        if (sinceTurn < recordsPerTurn) continue
-        sinceTurn = 0
-        await nextTurn()
-      }
-      const reached = offset + records.length
-      if (reached >= endOffset || room <= 0 || records.length >= maxRecords) break
-      page = await reader.read({ offset: reached, maxBytes: room })
-    }
-
-    const nextOffset = offset + records.length
-    const upToDate = nextOffset >= page.endOffset
-    return { records, span: { offset, nextOffset, upToDate, closed: upToDate && page.closed } }
+  /** For a glance by one who holds a slice, and must not wait for the room that this takes up. */
+  async bodyAt(reader: PartitionReader, offset: number): Promise<Uint8Array> {
+    const { batch, baseOffset } = (await reader.read({ offset, maxBytes: 1 }))
+      .batches[0] as StoredBatch
+    const records = new BatchRecords(batch, await unpack(batch))
+    records.skip(offset - baseOffset)
+    return records.next().body ?? new Uint8Array(0)
   }
 }
 
-function keyOf(reader: PartitionReader, stored: StoredBatch): string {
-  return `${reader.topic.id}/${reader.index}/${stored.baseOffset}`
+/** One slice while it is being read, and the memory that it holds. */
+class Filling {
+  readonly #memory: MemoryBudget
+  readonly #reader: PartitionReader
+  readonly #request: SliceRequest
+  readonly #account: Account
+  readonly #records: StoredRecord[] = []
+  readonly #releases: (() => void)[] = []
+  #room: number
+  #items = 0
+
+  constructor(memory: MemoryBudget, reader: PartitionReader, request: SliceRequest) {
+    this.#memory = memory
+    this.#reader = reader
+    this.#request = request
+    this.#room = request.maxBytes
+    this.#account = memory.responses.open()
+    this.#account.take(request.maxBytes)
+  }
+
+  readonly release = (): void => {
+    this.#account.close()
+    for (const release of this.#releases.splice(0)) release()
+  }
+
+  async fill(): Promise<Slice> {
+    let page = await this.#firstPage()
+    const { offset } = page
+    if (this.#request.offset === 'end') {
+      // A record that landed during the read belongs to the next one.
+      const closed = page.closed && offset === page.endOffset
+      return this.#slice({ offset, nextOffset: offset, upToDate: true, closed })
+    }
+    filling: while (page.batches.length > 0) {
+      for (const stored of page.batches) {
+        const taking = this.#take(stored, offset + this.#records.length - stored.baseOffset)
+        if (!(await taking)) break filling
+      }
+      const reached = offset + this.#records.length
+      if (reached >= page.endOffset || this.#room <= 0 || this.#isFull()) break
+      page = await this.#reader.read({ offset: reached, maxBytes: this.#room })
+      if (isOversized(page, this.#request.maxBytes)) break
+    }
+    const nextOffset = offset + this.#records.length
+    const upToDate = nextOffset >= page.endOffset
+    return this.#slice({ offset, nextOffset, upToDate, closed: upToDate && page.closed })
+  }
+
+  #slice(span: Span): Slice {
+    const weight = this.#request.maxBytes - this.#room + this.#items * framingBytes
+    return { span, records: this.#records, weight, release: this.release }
+  }
+
+  async #firstPage(): Promise<Page> {
+    const { offset, maxBytes } = this.#request
+    let page: Page | undefined = await this.#reader.read({ offset, maxBytes })
+    if (!isOversized(page, maxBytes)) return page
+    const hold = holdOversized(this.#memory, this.#reader, page)
+    this.#releases.push(hold.leave)
+    if (hold.charged) return page
+    page = undefined
+    await hold.value
+    return this.#reader.read({ offset, maxBytes })
+  }
+
+  /** Takes records from the one at `index` on. Gives `false` if no further batch may follow. */
+  async #take(stored: StoredBatch, index: number): Promise<boolean> {
+    const { batch } = stored
+    const shared: Use<Uint8Array> | undefined = isCompressed(batch)
+      ? this.#memory.unpackedBatches.use(batchKey(this.#reader, stored), async (account) =>
+          unpack(batch, account),
+        )
+      : undefined
+    let cut = false
+    if (shared) this.#releases.push(() => shared.leave(cut ? lingerMs : 0))
+    const unpacked = (shared ? await shared.value : unpack(batch)) as Buffer
+    const records = new BatchRecords(batch, unpacked)
+    records.skip(index)
+    for (let turn = this.#turn; records.left > 0 && !cut; ) {
+      cut = this.#isFull() || !this.#add(nextOf(records, unpacked))
+      if (turn !== this.#turn) turn = await nextTurn(this.#turn)
+    }
+    if (!shared) return !cut
+    // Two readers who each held a large one while they waited for the next would wait for ever.
+    if (unpacked.length > mediumClaimBytes) return false
+    this.#account.take(unpacked.length)
+    this.#releases.pop()?.()
+    return !cut
+  }
+
+  get #turn(): number {
+    return Math.floor(this.#items / itemsPerTurn)
+  }
+
+  #isFull(): boolean {
+    const { maxRecords = Infinity, maxBytes } = this.#request
+    if (this.#records.length >= Math.min(maxRecords, appendLimits.recordsMax)) return true
+    // Tiny records cost far more as objects than the bytes that room was taken for.
+    return this.#items * decodedItemBytes > maxBytes && this.#memory.responses.room === 0
+  }
+
+  #add(record: StoredRecord): boolean {
+    const size = sizeOf(record)
+    if (size > this.#room && this.#records.length > 0) return false
+    const items = 1 + record.headers.length
+    this.#records.push(record)
+    this.#room -= size
+    this.#items += items
+    this.#account.take(items * decodedItemBytes)
+    return true
+  }
+}
+
+/** Header names are decoded into text, so the readers of a large record share one decoding. */
+const largeRecords = new WeakMap<ArrayBufferLike, Map<string, StoredRecord>>()
+
+function nextOf(records: BatchRecords, unpacked: Buffer): StoredRecord {
+  if (records.nextLength <= mediumClaimBytes) return records.next()
+  const known = largeRecords.get(unpacked.buffer) ?? new Map<string, StoredRecord>()
+  const key = `${unpacked.byteOffset}/${records.left}`
+  const record = known.get(key)
+  if (record) records.skip(1)
+  else largeRecords.set(unpacked.buffer, known.set(key, records.next()))
+  return known.get(key) as StoredRecord
+}
+
+export function weightOf(record: StoredRecord): number {
+  return sizeOf(record) + (1 + record.headers.length) * framingBytes
 }
 
 /** At least 1, so that a limit in bytes also bounds a run of empty records. */
-export function sizeOf({ key, headers, body }: StoredRecord): number {
+function sizeOf({ key, headers, body }: StoredRecord): number {
   let size = (key?.length ?? 0) + (body?.length ?? 0)
   for (const { name, value } of headers) size += name.length + (value?.length ?? 0)
   return size || 1

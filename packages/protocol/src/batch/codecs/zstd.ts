@@ -22,7 +22,7 @@ export const decompress: Decompressor = async (bytes, bytesMax) => {
     throw new PicoError('internal', 'the zstd thread failed', { cause })
   })) as [Reply]
 
-  if (reply === 'too_large' || bytes.length + reply.length > reusedAfterBytesMax) {
+  if (bytes.length + (reply === 'too_large' ? bytesMax : reply.length) > reusedAfterBytesMax) {
     await worker.terminate()
   } else {
     keepWorker(worker)

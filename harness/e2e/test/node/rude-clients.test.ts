@@ -1,0 +1,56 @@
+import { peakMebibytes, rudeClients, standBy, startNode } from '@picomq/harness-e2e'
+import { missing, startMinio, startS3Relay } from '@picomq/harness-services'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+
+// Each input has its full size. The full counts are for the benchmark `noisy-neighbour`.
+describe.skipIf(missing('minio') || process.platform !== 'linux')('a node of 512 MiB', () => {
+  const services = {}
+  const rudeness = { scale: 0.15, holdMs: 1500 }
+
+  beforeAll(async () => {
+    const minio = await startMinio()
+    const relay = await startS3Relay(minio.endpoint)
+    const node = await startNode({
+      storage: minio.uri(await minio.createBucket(), relay.endpoint),
+      args: ['--memory-limit', '512MiB', '--wal', 'file://./wal?maxUnflushedBytes=64MiB'],
+      openFilesMax: 1024,
+    })
+    Object.assign(services, { minio, relay, node })
+  })
+  afterAll(async () => {
+    await services.node?.kill()
+    await services.relay?.stop()
+    await services.minio?.stop()
+  })
+
+  /** Runs them at once beside a bystander, and gives what each was answered. */
+  async function endure(...names) {
+    const { node } = services
+    const runs = []
+    for (const name of names) runs.push(await rudeClients[name](node, rudeness))
+    let onReady = () => {}
+    const done = new Promise((resolve) => {
+      onReady = resolve
+    }).then(() => Promise.all(runs.map((run) => run())))
+    const { answers } = await standBy(node.url, { onReady, done })
+    expect(Object.keys(answers)).toEqual(['200'])
+    expect(peakMebibytes(node)).toBeLessThan(512)
+    return done
+  }
+
+  test.each([
+    ['readers of one 30 MiB record', { 200: 10 }],
+    ['gzipped Kafka batches of 63 MiB of JSON', { 0: 1, 87: 1 }],
+    ['bodies of 32 MiB that barely come', { open: 4 }],
+    ['groups with 10,000 offsets of 4 KB', { 0: 30 }],
+  ])('serves %s', async (name, answers) => {
+    expect(await endure(name)).toEqual([answers])
+  })
+
+  test('turns away live readers before it runs out of descriptors', async () => {
+    const [{ open, cut }] = await endure('1,100 live readers')
+    expect(open).toBeLessThan(1024)
+    expect(open + cut).toBe(1100)
+    expect(services.node.logs()).toContain('raise the limit of 1024 open files')
+  })
+})
