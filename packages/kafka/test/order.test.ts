@@ -103,7 +103,7 @@ test.each([
   )
 })
 
-test('a setback spares other partitions, and the retry that follows its answer', async () => {
+test('a retriable refusal spares other partitions, and the retry that follows its answer', async () => {
   const node = await stagedNode()
   const failures = [new PicoError('not_owner', 'moved')]
   node.stage.opening = () => (failures.length > 0 ? Promise.reject(failures.pop()) : undefined)

@@ -1,9 +1,21 @@
 import { fullGrant, ScopedGrant } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { Schemas } from '../src/schemas/index.js'
 import { createWorld, pass, settled } from './world.js'
 
 const down = () => Promise.reject(new PicoError('unavailable', 'the database is down'))
+
+test('a schema that one node has bound holds at once on the owner', async () => {
+  const world = await createWorld({ exclusive: false })
+  const [owner, other] = [await world.start(), await world.start({ nodeId: 2 })]
+  await owner.create('/t', { placement: [1] })
+  await owner.append('/t', 'unchecked')
+  const known = vi.spyOn(Schemas.prototype, 'requireKnown').mockResolvedValue()
+  onTestFinished(() => known.mockRestore())
+  await settled(other.session.alter('/t', { schema: 'subject:none', schemaValidate: true }))
+  await expect(owner.append('/t', 'invalid')).rejects.toMatchObject({ code: 'schema_violation' })
+})
 
 test('paging shows no name that the token may not list, not even as a cursor', async () => {
   const node = await (await createWorld()).start()

@@ -140,9 +140,9 @@ export class Connection implements Peer {
 
   #advance(): void {
     const frames = this.#frames
-    // While a partition has a setback, nothing starts. Whatever came behind it is dropped unread.
-    if (this.writes.setbacks.size > 0 && this.#outbox.pending === 0) {
-      this.writes.setbacks.clear()
+    // While a partition has a retry due, nothing starts. Whatever came behind it is dropped unread.
+    if (this.writes.retriesDue.size > 0 && this.#outbox.pending === 0) {
+      this.writes.retriesDue.clear()
       if (frames.length > 0) this.finish()
     }
     while (this.#acceptsNextSize() && frames.hasFrame && this.#mayStart()) this.#start()
@@ -180,7 +180,7 @@ export class Connection implements Peer {
     if (this.#paused || this.#socket.writableNeedDrain) return false
     const { pending } = this.#outbox
     if (pending === 0) return true
-    if (this.#frames.nextKey !== this.#runningKey || this.writes.setbacks.size > 0) return false
+    if (this.#frames.nextKey !== this.#runningKey || this.writes.retriesDue.size > 0) return false
     return pending < (inFlightMax.get(this.#runningKey) ?? 1)
   }
 

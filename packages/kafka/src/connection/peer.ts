@@ -28,7 +28,7 @@ export class WriteOrder {
    * Partitions for which a batch was refused with an error that its client will retry. The batches
    * behind it get the same answer, or they would land ahead of that retry.
    */
-  readonly setbacks = new Map<string, unknown>()
+  readonly retriesDue = new Map<string, unknown>()
   #last: Promise<unknown> = Promise.resolve()
 
   /** Runs `submit` once all earlier requests have handed over their writes. */

@@ -79,7 +79,7 @@ async function submit(
       try {
         const result = opened[position] as PromiseSettledResult<PartitionWriter>
         if (result.status === 'rejected') throw result.reason
-        requireNoSetback(delivery, call)
+        requireNoRetryDue(delivery, call)
         if (bytesThisTurn > bytesPerTurn) bytesThisTurn = await setImmediate(0)
         bytesThisTurn += delivery.batch.length
         await checkBatch(delivery.batch, call.host.memory.decoding)
@@ -88,8 +88,8 @@ async function submit(
         admitted ??= admit(result.value, deliveries, call, room)
         await admitted
         const writer = result.value.released === undefined ? result.value : await open(delivery)
-        requireNoSetback(delivery, call)
-        // A schema check can end in a setback, and only a sequence number would hold the next batch back.
+        requireNoRetryDue(delivery, call)
+        // A schema check can end in a retry, and only a sequence number would hold the next batch back.
         if (writer.topic.schemaValidate && readBatchHeader(delivery.batch).producerId < 0) {
           await new Promise<void>((checked) => {
             answers.push(append(writer, delivery, call, checked).finally(checked))
@@ -181,7 +181,7 @@ async function append(
 
 function refuse(delivery: Delivery, error: unknown, call: Call): Answer {
   if (retried.has(errorNameOf(error, about.records))) {
-    call.peer.writes.setbacks.set(keyOf(delivery), error)
+    call.peer.writes.retriesDue.set(keyOf(delivery), error)
   }
   const refusal = call.refusal(error, about.records)
   const batchIndex = error instanceof PicoError ? error.details.recordIndex : undefined
@@ -196,9 +196,9 @@ function refuse(delivery: Delivery, error: unknown, call: Call): Answer {
   }
 }
 
-function requireNoSetback(delivery: Delivery, { peer }: Call): void {
-  const setback = peer.writes.setbacks.get(keyOf(delivery))
-  if (setback !== undefined) throw setback
+function requireNoRetryDue(delivery: Delivery, { peer }: Call): void {
+  const refusal = peer.writes.retriesDue.get(keyOf(delivery))
+  if (refusal !== undefined) throw refusal
 }
 
 function keyOf({ kafkaName, index }: Delivery): string {

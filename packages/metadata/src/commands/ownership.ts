@@ -67,6 +67,20 @@ export async function recallTopic(
   if (held.length > 0) tx.announce({ kind: 'recalls' })
 }
 
+/** Asks the other owners of a topic's streams to open them again, and so to read its settings again. */
+export async function reopenTopic(
+  tx: Transaction,
+  { by, topicId }: Caller & { topicId: string },
+): Promise<void> {
+  const streams = await tx.streams.skim({ topicId, recallTo: null })
+  const ownerOf = await ownersOf(tx, streams)
+  const held = streams.filter((stream) => holds(ownerOf(stream)) && stream.owner !== by)
+  await inWaves(held, (stream) =>
+    tx.streams.update({ id: stream.id }, { recallTo: ownerOf(stream)?.nodeId }),
+  )
+  if (held.length > 0) tx.announce({ kind: 'recalls' })
+}
+
 export async function requestTransfer(
   tx: Transaction,
   { topicId, partition, toNode }: { topicId: string; partition: number; toNode: number },

@@ -144,6 +144,12 @@ export class Topics {
       }),
     )
     await committing({ topic: name }, this.#host.ownership.refresh(topic.id))
+    // Another owner hears of a change a moment later, and must let no record past a new schema meanwhile.
+    if (altered.schemaValidate && Object.keys(changes).some((key) => key.startsWith('schema'))) {
+      const reopen = { by: this.#host.incarnation, topicId: topic.id }
+      await committing({ topic: name }, metadata.execute('reopenTopic', reopen))
+      await this.#awaitRecalls(topic)
+    }
     return altered
   }
 
@@ -179,12 +185,7 @@ export class Topics {
       late,
     })
     // Whoever opens a stream from now on sees that the topic is closed.
-    const othersLetGo = async (): Promise<boolean> => {
-      const recalled = { topicId, recallTo: { gte: toAnyone } }
-      return !(await metadata.read(({ streams }) => streams.find(recalled)))
-    }
-    if (!(await committing({ topic: name }, until(clock, letGoTimeoutMs, othersLetGo))))
-      throw late()
+    await this.#awaitRecalls({ id: topicId, name })
   }
 
   async delete(name: string, id: string | undefined): Promise<void> {
@@ -217,6 +218,18 @@ export class Topics {
     const { metadata, cluster } = this.#host
     const leaders = await metadata.read((tables) => leadersOf(tables, cluster, topics))
     return topics.map(({ id, name }, at) => ({ id, name, leaders: leaders[at] ?? [] }))
+  }
+
+  async #awaitRecalls({ id: topicId, name }: Pick<TopicRow, 'id' | 'name'>): Promise<void> {
+    const { metadata, clock } = this.#host
+    const recalled = { topicId, recallTo: { gte: toAnyone } }
+    const answered = async (): Promise<boolean> =>
+      !(await metadata.read(({ streams }) => streams.find(recalled)))
+    if (await committing({ topic: name }, until(clock, letGoTimeoutMs, answered))) return
+    throw outcomeUnknown(
+      { topic: name },
+      'the change is waiting for a node, and will finish by itself',
+    )
   }
 
   async #openSlowly(name: string, index: number | undefined): Promise<Partition> {
