@@ -1,6 +1,7 @@
+import { inWindow } from './async.js'
 import type { Range, StoredObject } from './catalog.js'
 import { isEngineError } from './errors.js'
-import type { Entry } from './format/entry.js'
+import { adoptEntry, type Entry } from './format/entry.js'
 import { ObjectBuilder, objectKey } from './format/object-builder.js'
 import type { EngineOptions } from './options.js'
 import { Pace } from './pace.js'
@@ -9,9 +10,9 @@ import type { ObjectStore } from './stores/object-store.js'
 import type { Surroundings } from './surroundings.js'
 
 /** Blocks this close together come in one GET, up to this size. */
-const gapBytesMax = 256 * 1024
+const gapBytesMax = 32 * 1024
 const fetchBytesMax = 4 * 1024 * 1024
-const fetchesAtOnce = 4
+const inFlightMax = { fetches: 32, bytes: 12 * 1024 * 1024 }
 
 /** One new range that holds the same records as its inputs. */
 export interface Replacement {
@@ -32,8 +33,8 @@ type Fetched = Map<string, readonly Entry[]>
 
 /**
  * Copies ranges into the new object `objectId`, for the caller to commit or abandon. Each group is
- * of neighbouring ranges with one stream and one origin, and becomes one range. Entries that forks
- * share are written once, and stay shared.
+ * of neighbouring ranges of one stream, and becomes one range. Entries that forks share are written
+ * once and stay shared, unless their group has several origins: then the stream gets its own copies.
  */
 export async function copyRanges(
   world: Surroundings,
@@ -50,7 +51,9 @@ export async function copyRanges(
 
   const builder = new ObjectBuilder(job.objectId, { pace, blockBytes })
   const replacements: Replacement[] = []
-  for (const groups of groupBy(readable, (group) => (group[0] as Range).originId)) {
+  // In the order of their ids, as in a flush, so that the next merge finds neighbours in one GET.
+  const ordered = readable.toSorted((a, b) => originOf(a) - originOf(b))
+  for (const groups of groupBy(ordered, originOf)) {
     const { entries, cuts } = await gather(groups, fetched, pace)
     const rows = await builder.add(entries, cuts)
     for (const inputs of groups) {
@@ -68,6 +71,11 @@ export async function copyRanges(
   return { object: { id: job.objectId, bytes }, replacements, damage: [...damage] }
 }
 
+function originOf(group: readonly Range[]): number {
+  const { originId, streamId } = group[0] as Range
+  return group.every((range) => range.originId === originId) ? originId : streamId
+}
+
 /** The entries that groups of one origin name, each once, and the offsets where a group has an edge. */
 async function gather(
   groups: readonly (readonly Range[])[],
@@ -77,13 +85,17 @@ async function gather(
   const byOffset = new Map<number, Entry>()
   const cuts = new Set<number>()
   for (const group of groups) {
+    const originId = originOf(group)
     let first: Entry | undefined
     let last: Entry | undefined
     for (const block of group.flatMap(blocksOf)) {
       const entries = fetched.get(keyOf(block)) ?? []
       for (const entry of entries) {
         if (entry.endOffset <= block.startOffset || entry.baseOffset >= block.endOffset) continue
-        byOffset.set(entry.baseOffset, entry)
+        byOffset.set(
+          entry.baseOffset,
+          block.originId === originId ? entry : adoptEntry(entry, originId),
+        )
         first ??= entry
         last = entry
       }
@@ -104,11 +116,6 @@ async function fetchBlocks(
     if (!isEngineError(error, 'damaged')) throw error
     damage.add(error.message)
   }
-  const fetchSpan = (span: readonly PlacedBlock[]): Promise<Buffer | undefined> => {
-    const { objectId, position } = span[0] as PlacedBlock
-    const length = endOf(span.at(-1) as PlacedBlock) - position
-    return fetchBytes(store, { objectId, position, length }).catch(noteDamage)
-  }
   const check = async (span: readonly PlacedBlock[], bytes: Buffer): Promise<void> => {
     const { position } = span[0] as PlacedBlock
     const hasGaps = span.reduce((sum, block) => sum + block.length, 0) < bytes.length
@@ -125,12 +132,16 @@ async function fetchBlocks(
   }
 
   const spans = groupBy(blocks, (block) => block.objectId).flatMap(spansOf)
-  while (spans.length > 0) {
-    const some = spans.splice(0, fetchesAtOnce)
-    for (const [at, bytes] of (await Promise.all(some.map(fetchSpan))).entries()) {
-      if (bytes) await check(some[at] as PlacedBlock[], bytes)
-    }
-  }
+  let inFlightBytes = 0
+  const width = (): number => (inFlightBytes < inFlightMax.bytes ? inFlightMax.fetches : 1)
+  await inWindow(spans, width, async (span) => {
+    const { objectId, position } = span[0] as PlacedBlock
+    const length = endOf(span.at(-1) as PlacedBlock) - position
+    inFlightBytes += length
+    const bytes = await fetchBytes(store, { objectId, position, length }).catch(noteDamage)
+    if (bytes) await check(span, bytes)
+    inFlightBytes -= length
+  })
   return fetched
 }
 

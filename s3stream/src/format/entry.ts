@@ -129,6 +129,14 @@ export function writeEntry(bytes: Buffer, position: number, draft: Draft): Entry
   return new Entry(bytes, position)
 }
 
+/** A copy of the entry, as one of another stream. */
+export function adoptEntry(entry: Entry, streamId: number): Entry {
+  const bytes = Buffer.from(entry.whole)
+  writeUint64(bytes, field.streamId, streamId)
+  writeUint32(bytes, field.crc, crcOf(bytes, 0, bytes.length))
+  return new Entry(bytes, 0)
+}
+
 /** Checks and gives the entries that fill `bytes`. `source` names them in an error. */
 export function readEntries(bytes: Buffer, source: string): Entry[] {
   const entries: Entry[] = []

@@ -56,18 +56,23 @@ export class Drops {
     this.#bytes.set(objectId, (this.#bytes.get(objectId) ?? 0) + bytes)
   }
 
-  /** Call it after the ranges are changed. */
-  async save(tx: Transaction): Promise<void> {
+  /** Call it after the ranges are changed. An object that is mostly dead is looked at after the delay. */
+  async save(tx: Transaction, delayMs = 0): Promise<void> {
     await Promise.all(
       [...this.#bytes].map(async ([id, bytes]) => {
         const object = await tx.objects.find({ id })
-        if (object) await noteDropped(tx, object, bytes)
+        if (object) await noteDropped(tx, object, bytes, delayMs)
       }),
     )
   }
 }
 
-async function noteDropped(tx: Transaction, object: ObjectRow, bytes: number): Promise<void> {
+async function noteDropped(
+  tx: Transaction,
+  object: ObjectRow,
+  bytes: number,
+  delayMs = 0,
+): Promise<void> {
   if (object.deadAtMs !== null) return
   const { id } = object
   const droppedBytes = object.droppedBytes + bytes
@@ -75,7 +80,9 @@ async function noteDropped(tx: Transaction, object: ObjectRow, bytes: number): P
 
   if (await tx.ranges.find({ objectId: id })) {
     const mostlyDead = droppedBytes * 2 >= object.bytes
-    const inspectAtMs = object.inspectAtMs ?? (mostlyDead ? tx.nowMs : null)
+    const inspectAtMs = mostlyDead
+      ? Math.min(object.inspectAtMs ?? Infinity, tx.nowMs + delayMs)
+      : object.inspectAtMs
     return tx.objects.update({ id }, { droppedBytes, inspectAtMs })
   }
   await tx.objects.update({ id }, { droppedBytes, inspectAtMs: null, deadAtMs: tx.nowMs })

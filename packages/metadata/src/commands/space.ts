@@ -1,6 +1,6 @@
 import { PicoError } from '@picomq/common'
 import type { Range } from '@picomq/s3stream'
-import { clipStart, rangeBytes, rowOf } from '../ranges.js'
+import { clipStart, rangeBytes, rowOf, smallRangesMax } from '../ranges.js'
 import type { RangeRow, StreamRow, StreamSummary } from '../rows.js'
 import type { Transaction } from '../transaction.js'
 import { Drops } from './objects.js'
@@ -10,6 +10,8 @@ import { inWaves } from './waves.js'
 
 const reclaimedStreamsMax = 500
 const reclaimedRangesMax = 4000
+/** What a merge leaves of an object is usually soon merged too, so it is not rewritten at once. */
+const afterMergeMs = 30 * 60_000
 
 /** Drops the records below `offset`, which the caller knows to be durable. Gives the new start. */
 export async function trimStream(
@@ -133,7 +135,7 @@ export async function swapRanges(
     byStream.set(streamId, [...(byStream.get(streamId) ?? []), swap])
   }
   await Promise.all([...byStream].map(([id, own]) => swapInStream(tx, id, own, drops)))
-  await drops.save(tx)
+  await drops.save(tx, afterMergeMs)
 }
 
 async function swapInStream(
@@ -170,16 +172,16 @@ async function swapInStream(
   await tx.streams.update({ id }, { bytes, reclaimAtMs })
 }
 
-/** Notes that streams had nothing left to merge when they ended where they were seen to. */
+/** Notes that a merge has looked at as many small ranges of each stream as it saw. */
 export async function settleStreams(
   tx: Transaction,
-  { seen }: { seen: readonly Pick<StreamRow, 'id' | 'endOffset'>[] },
+  { seen }: { seen: readonly Pick<StreamRow, 'id' | 'smallRanges'>[] },
 ): Promise<void> {
-  await Promise.all(
-    seen.map(async ({ id, endOffset }) => {
-      const stream = await tx.streams.pick({ id }, ['endOffset'])
-      const smallRanges = stream?.endOffset === endOffset ? 0 : 1
-      await tx.streams.update({ id }, { smallRanges, compactAtMs: null })
-    }),
-  )
+  await inWaves(seen, async ({ id, smallRanges: merged }) => {
+    const stream = await tx.streams.pick({ id }, ['smallRanges', 'topicId'])
+    if (!stream) return
+    const smallRanges = Math.max(stream.smallRanges - merged, 0)
+    const due = smallRanges >= smallRangesMax && stream.topicId !== null
+    await tx.streams.update({ id }, { smallRanges, compactAtMs: due ? tx.nowMs : null })
+  })
 }

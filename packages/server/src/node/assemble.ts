@@ -24,7 +24,9 @@ import { undefinedIfMissing } from '../topics/lookup.js'
 import { Removal } from '../topics/removal.js'
 import { Topics } from '../topics/topics.js'
 import { readBacklogsMs } from '../upkeep/backlogs.js'
+import { mergeForFork } from '../upkeep/compaction.js'
 import { startUpkeep } from '../upkeep/upkeep.js'
+import { KeyedLocks } from '../util/keyed-locks.js'
 import { runPeriodically } from '../util/periodic.js'
 import { layFoundations } from './foundations.js'
 import { LifeCycle } from './life-cycle.js'
@@ -98,7 +100,20 @@ async function assemble(
   const recalls = new Recalls({ metadata, cluster, ownership, signal })
   const removal = new Removal({ clock, metadata, cluster, ownership, recalls, incarnation })
   const topics = new Topics({ ...base, engine, ownership, removal })
-  const creation = new Creation({ ...base, newId, engine, ownership, topics, removal, signal })
+  const merging = new KeyedLocks()
+  const creation = new Creation({
+    ...base,
+    newId,
+    engine,
+    ownership,
+    topics,
+    removal,
+    signal,
+    mergeForFork: (id) =>
+      merging.share(`${id}`, () =>
+        mergeForFork({ clock, logger, newId, metadata, engine, self }, id),
+      ),
+  })
   const residency = { clock, metadata, ownership, incarnation, streamIdleMs }
   const { open } = ownership
   const groups = coordinateGroups(

@@ -37,6 +37,7 @@ export interface CreationHost extends CheckHost {
   readonly ownership: Ownership
   readonly topics: Topics
   readonly removal: Removal
+  readonly mergeForFork: (streamId: number) => Promise<void>
   readonly incarnation: string
   readonly signal: AbortSignal
 }
@@ -138,8 +139,11 @@ export class Creation {
         'unavailable',
         named`${{ topic: source.name }} has to be flushed to be forked, and is not yet`,
       )
-    await withDeadline(clock, source.stream.flush(), { timeoutMs: letGoTimeoutMs, late }).catch(
-      (error) => Promise.reject(nothingWritten(name, error)),
+    const ready = source.stream
+      .flush()
+      .then(() => this.#host.mergeForFork(source.stream.id).catch(() => {}))
+    await withDeadline(clock, ready, { timeoutMs: letGoTimeoutMs, late }).catch((error) =>
+      Promise.reject(nothingWritten(name, error)),
     )
     return { ...draft, fork: origin, records: [...copied, ...records] }
   }

@@ -2,74 +2,128 @@ import {
   type ObjectRow,
   type RangeRow,
   type ReadTables,
-  rangeBytes,
   type StreamSummary,
+  smallRangeBytes,
 } from '@picomq/metadata'
-import type { Copy } from '@picomq/s3stream'
-import { chunksOf, sizeOf } from '../storage/catalog.js'
+import { chunksOf } from '../storage/catalog.js'
+import {
+  type CopyHost,
+  copyAndSwap,
+  jobBytesMax,
+  rangeWeightBytes,
+  readAndYield,
+  weightOf,
+} from './copy-job.js'
 import type { UpkeepHost } from './host.js'
-import { liveBytesOf, planMerges } from './merge-plan.js'
+import { type Candidate, liveBytesOf, planMerges } from './merge-plan.js'
 
-/** One job holds about this much in memory. */
-const jobBytesMax = 32 * 1024 * 1024
-/** What a range counts for beyond its bytes, so that a job of tiny ones is short too. */
-const rangeWeightBytes = 8 * 1024
 const rangesPerPage = 1024
-const streamsPerJob = 256
+const duePerJob = 256
+/** Streams with ids this close lie together in every object, so one GET serves them all. */
+const neighboursMax = 1024
 const streamsPerRead = 16
+const rangesPerJob = jobBytesMax / rangeWeightBytes
 const objectsPerJob = 64
 const rangesPerStream = 1024
 /** Beyond a stream's new small ranges, this many earlier ones may join them. */
 const earlierRanges = 32
+/** A fork copies its source's rows, so each of a chain would have more than the last. */
+const forkedSmallRangesMax = 32
 const damagedRetryMs = 60 * 60 * 1000
 
-/** Merges the small ranges of some streams. Gives whether any stream was due. */
+/** Merges the small ranges of some streams, and of their neighbours. Gives whether any was due. */
 export async function mergeSmallRanges(host: UpkeepHost): Promise<boolean> {
-  const { metadata } = host
-  const due = await metadata.read(({ streams }) =>
-    streams.skim({ compactAtMs: { gte: 0 } }, { orderBy: ['compactAtMs'], limit: streamsPerJob }),
-  )
-  if (due.length === 0) return false
+  const streams: StreamSummary[] = []
+  const candidates: Candidate[] = []
+  let rows = 0
+  for await (const some of dueAndNeighbours(host)) {
+    const read = await readAndYield(host, (tables) =>
+      Promise.all(some.map((stream) => candidateOf(tables, stream, stream.smallRanges))),
+    )
+    streams.push(...some)
+    candidates.push(...read)
+    rows += read.reduce((sum, { ranges }) => sum + ranges.length + 1, 0)
+    if (rows >= rangesPerJob) break
+  }
+  if (streams.length === 0) return false
 
   const groups: RangeRow[][] = []
   const planned: { stream: StreamSummary; complete: boolean }[] = []
   let room = jobBytesMax
-  for await (const { stream, newest } of newestRanges(host, due)) {
-    const merges = planMerges(newest)
-    let complete = merges.length === 0 || newest.length < rangesPerStream
+  for (const [index, merges] of planMerges(candidates).entries()) {
+    if (room <= 0) break
+    const { ranges } = candidates[index] as Candidate
+    let complete = merges.every(({ length }) => length === 1) || ranges.length < rangesPerStream
     for (const group of merges) {
       if (room > 0) groups.push(group)
       else complete = false
-      room -= group.reduce((sum, range) => sum + rangeBytes(range) + rangeWeightBytes, 0)
+      room -= weightOf(group)
     }
-    planned.push({ stream, complete })
-    if (room <= 0) break
+    planned.push({ stream: streams[index] as StreamSummary, complete })
   }
 
-  const { damage } = await copyAndSwap(host, groups)
-  const seen = planned
-    .filter(({ complete }) => complete || damage.length > 0)
-    .map(({ stream: { id, endOffset } }) => ({ id, endOffset }))
-  await metadata.execute('settleStreams', { seen })
+  const damaged = await copyAndSwap(host, groups)
+  const settled = planned
+    .filter(({ complete }) => complete || damaged)
+    .map(({ stream: { id, smallRanges } }) => ({ id, smallRanges }))
+  for (const seen of chunksOf(settled)) await host.metadata.execute('settleStreams', { seen })
   return true
 }
 
-/** Gives the ranges of each stream that may be merged, in order. */
-async function* newestRanges(
-  host: UpkeepHost,
-  streams: readonly StreamSummary[],
-): AsyncGenerator<{ stream: StreamSummary; newest: RangeRow[] }> {
-  for (let from = 0; from < streams.length; from += streamsPerRead) {
-    yield* await readAndYield(host, ({ ranges }) =>
-      Promise.all(
-        streams.slice(from, from + streamsPerRead).map(async (stream) => {
-          const limit = Math.min(stream.smallRanges + earlierRanges, rangesPerStream)
-          const order = { orderBy: ['endOffset'], descending: true, limit } as const
-          return { stream, newest: (await ranges.select({ streamId: stream.id }, order)).reverse() }
-        }),
-      ),
-    )
+/** The stream that has been due longest comes first, and then its neighbours. */
+async function* dueAndNeighbours(host: UpkeepHost): AsyncGenerator<StreamSummary[]> {
+  const due = await host.metadata.peek(({ streams }) =>
+    streams.skim({ compactAtMs: { gte: 0 } }, { orderBy: ['compactAtMs'], limit: duePerJob }),
+  )
+  const visited = new Set<number>()
+  for (const first of due) {
+    const gte = first.id - (first.id % neighboursMax)
+    if (visited.has(gte)) continue
+    visited.add(gte)
+    const id = { gte, lt: gte + neighboursMax }
+    const near = await readAndYield(host, async ({ streams }) => {
+      const written = await streams.skim({ id, smallRanges: { gt: 0 } }, { orderBy: ['id'] })
+      const limit = 2 * written.length
+      const all = await streams.skim({ id }, { orderBy: ['id'], limit })
+      // If most have new ranges the rest come along, or each would later need its old objects read again.
+      return all.length < limit ? all : written
+    })
+    const live = near.filter(({ topicId }) => topicId !== null)
+    const ordered = [
+      first,
+      ...live.filter(({ id }) => id > first.id),
+      ...live.filter(({ id }) => id < first.id),
+    ]
+    for (let from = 0; from < ordered.length; from += streamsPerRead) {
+      yield ordered.slice(from, from + streamsPerRead)
+    }
   }
+}
+
+async function candidateOf(
+  { ranges, topics }: ReadTables,
+  { id, topicId, retainAtMs }: StreamSummary,
+  fresh: number,
+): Promise<Candidate> {
+  const limit = Math.min(fresh + earlierRanges, rangesPerStream)
+  const [newest, topic] = await Promise.all([
+    ranges.select({ streamId: id }, { orderBy: ['endOffset'], descending: true, limit }),
+    retainAtMs === null ? undefined : topics.pick({ id: topicId ?? '' }, ['retentionMs']),
+  ])
+  const periodMs = Math.max((topic?.retentionMs ?? Infinity) / 20, 60_000)
+  return { ranges: newest.reverse(), fresh, periodMs }
+}
+
+/** Call it before a fork. It only saves rows, so the fork goes ahead if it fails. */
+export async function mergeForFork(host: CopyHost, streamId: number): Promise<void> {
+  const candidate = await host.metadata.peek(async (tables) => {
+    const stream = await tables.streams.find({ id: streamId })
+    return stream && candidateOf(tables, stream, forkedSmallRangesMax)
+  })
+  const small = candidate?.ranges.filter(({ liveBytes }) => liveBytes < smallRangeBytes) ?? []
+  if (!candidate || small.length <= forkedSmallRangesMax) return
+  const [groups = []] = planMerges([{ ...candidate, fresh: 0, inherited: true }])
+  await copyAndSwap(host, groups)
 }
 
 /** Copies what is live out of some mostly dead objects. Gives whether any object was due. */
@@ -87,7 +141,7 @@ export async function rewriteSparseObjects(host: UpkeepHost): Promise<boolean> {
   let jobs = 0
   let damaged = false
   const copy = async (): Promise<void> => {
-    damaged = (await copyAndSwap(host, groups.splice(0))).damage.length > 0 || damaged
+    damaged = (await copyAndSwap(host, groups.splice(0))) || damaged
     room = jobBytesMax
     jobs++
   }
@@ -137,43 +191,5 @@ async function* rangesIn(host: UpkeepHost, objectId: string): AsyncGenerator<Ran
       return [...first.filter(({ originId }) => originId !== after), ...last]
     })
     yield page
-  }
-}
-
-/** SQLite answers within the turn of the event loop, so a run of reads would keep requests waiting. */
-async function readAndYield<Result>(
-  { metadata, clock }: UpkeepHost,
-  work: (tables: ReadTables) => Promise<Result>,
-): Promise<Result> {
-  const result = await metadata.read(work)
-  await new Promise<void>((resolve) => clock.defer(resolve))
-  return result
-}
-
-async function copyAndSwap(
-  { engine, metadata, logger, newId, self: { id: by } }: UpkeepHost,
-  groups: readonly RangeRow[][],
-): Promise<Pick<Copy, 'damage'>> {
-  if (groups.length === 0) return { damage: [] }
-  const id = newId()
-  let size: ReturnType<typeof sizeOf> | undefined
-  try {
-    const { object, replacements, damage } = await engine.copyRanges(id, groups)
-    for (const error of damage) logger.error('compaction cannot read an object', { error })
-    if (!object) return { damage }
-    size = sizeOf(
-      object,
-      replacements.map(({ output }) => output),
-    )
-    for (const chunk of chunksOf(replacements)) {
-      const swaps = chunk.map(({ inputs, output }) => ({
-        inputs: inputs.map(({ endOffset, objectId }) => ({ endOffset, objectId })),
-        output,
-      }))
-      await metadata.insist('swapRanges', { by, objectId: id, swaps })
-    }
-    return { damage }
-  } finally {
-    await metadata.insist('closeObject', { by, id, size })
   }
 }
