@@ -5,6 +5,7 @@ import {
   isEngineError,
   MemoryStore,
   ObjectWal,
+  raceSlowRequests,
   scopeStore,
 } from '@picomq/s3stream'
 import {
@@ -165,7 +166,7 @@ export class Cluster {
     const process = new Process(this.scheduler, random.int(0, skewMaxMs))
     node.process = process
     const exit = (): void => void (node.process === process && this.kill(node, random.int(10, 300)))
-    const bucket = storeFor(process, this.network, this.store)
+    const bucket = raceSlowRequests(storeFor(process, this.network, this.store), process)
     const logger: Logger = {
       ...silentLogger,
       warn: (message, fields) => {
