@@ -779,6 +779,15 @@ importers:
       '@picomq/s3stream':
         specifier: workspace:*
         version: link:../../s3stream
+      '@picomq/server':
+        specifier: workspace:*
+        version: link:../../packages/server
+      '@picomq/sql':
+        specifier: workspace:*
+        version: link:../../packages/sql
+      better-sqlite3:
+        specifier: ^12.4.0
+        version: 12.11.1
       postgres:
         specifier: ^4.3.0
         version: 4.3.0
@@ -786,6 +795,9 @@ importers:
         specifier: ^6.29.2
         version: 6.29.2
     devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^9.6.0
+        version: 9.6.0
       '@types/pg':
         specifier: ^8.15.0
         version: 8.23.1

@@ -26,6 +26,8 @@ export interface Scenario {
   readonly method: string
   /** The figure to draw. */
   readonly chart?: string
+  /** The page in `docs` that shows it, if not `performance.md`. */
+  readonly page?: string
   /** How often each subject runs, if not three times. */
   readonly runs?: number
   /** Each starts what it needs, measures, and throws if the wrong thing was stored. */

@@ -45,6 +45,18 @@ export async function startSlowBucket(trial: Trial): Promise<SlowBucket> {
   return bucket
 }
 
+export function isDataRead({ method, path }: S3Request): boolean {
+  return method === 'GET' && path.includes('/data/')
+}
+
+/** How many bytes these requests asked for from data objects. */
+export function dataBytesRead(requests: readonly S3Request[]): number {
+  return requests.filter(isDataRead).reduce((sum, { headers }) => {
+    const [first = 0, last = -1] = headers.range?.match(/\d+/g)?.map(Number) ?? []
+    return sum + last + 1 - first
+  }, 0)
+}
+
 export async function allKeys(store: ObjectStore, folder = ''): Promise<string[]> {
   const keys: string[] = []
   for (const name of await store.list(folder)) {

@@ -18,6 +18,9 @@ export const single: Payload = {
   recordCount: 1,
 }
 
+/** A record of 100 bytes, as from a sensor or a chat. */
+export const short: Payload = { ...single, body: record.subarray(0, 100) }
+
 export function batchOf(recordCount: number): Payload {
   const body = encodeAppendBinary(
     Array.from({ length: recordCount }, () => ({ key: null, headers: [], body: record })),

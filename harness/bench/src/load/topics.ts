@@ -39,6 +39,12 @@ export class Topics {
     )
   }
 
+  appendToEach(names: readonly string[], payload: Payload): Promise<void> {
+    return inParallel({ count: names.length, width: 256 }, (index) =>
+      this.call('POST', names[index] as string, payload),
+    )
+  }
+
   /** Appends this many mebibytes, one to a request, going round the topics. */
   fill(names: readonly string[], mebibytes: number): Promise<void> {
     const batch = batchOf(mebibyte / record.length)

@@ -40,6 +40,6 @@ export function writeDocs(report: Report): void {
     paragraphs.push(`![${scenario.chart}](charts/${name}.svg)`)
   }
   paragraphs.push(formatTables(scenario, results), provenance(report))
-  const page = new URL('performance.md', docs)
+  const page = new URL(scenario.page ?? 'performance.md', docs)
   writeFileSync(page, withSection(readFileSync(page, 'utf8'), name, paragraphs.join('\n\n')))
 }
