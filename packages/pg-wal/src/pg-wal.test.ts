@@ -92,8 +92,8 @@ describe.skipIf(missing('postgres') || missing('pgbouncer'))('the WAL in Postgre
     await replica.stop()
     const waiting = `select pid from pg_stat_activity where wait_event = 'SyncRep'`
     const write = () => wal.write('a', 0, Buffer.from('bytes')).then(() => 'written', String)
-    async function stuck() {
-      const outcome = write()
+    async function stuck(call = write) {
+      const outcome = call()
       const waits = eventually(async () => (await server.query(waiting)).length > 0)
       expect(await Promise.race([outcome, waits.then(() => 'waits')])).toBe('waits')
       return { outcome }
@@ -108,6 +108,13 @@ describe.skipIf(missing('postgres') || missing('pgbouncer'))('the WAL in Postgre
     const second = await stuck()
     await server.query(`select pg_cancel_backend(pid) from (${waiting}) waiting`)
     expect(await second.outcome).toMatch('has not reached its synchronous standby')
+
+    const seal = () => wal.seal('b', 0).then(() => 'sealed', String)
+    for (const _ of ['its own seal', 'a seal that it finds']) {
+      const sealing = await stuck(seal)
+      await server.query(`select pg_cancel_backend(pid) from (${waiting}) waiting`)
+      expect(await sealing.outcome).toMatch('has not reached its synchronous standby')
+    }
 
     const third = await stuck()
     await replica.restart()

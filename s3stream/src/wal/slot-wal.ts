@@ -157,22 +157,25 @@ export class SlotWal implements Wal {
   /** Seals the first empty slot from `from` on, and gives the slots on the way. */
   async #walk(incarnation: string, from: number): Promise<Buffer[]> {
     const found: Buffer[] = []
-    let sawEnd = false
+    let durableSlot: number | undefined
     for (;;) {
-      const width = sawEnd ? readWidth.atEnd : widthAfter(found.at(-1))
+      const width = durableSlot === undefined ? widthAfter(found.at(-1)) : readWidth.atEnd
       const reads = Array.from({ length: width }, (_, ahead) =>
         this.#slots.read(incarnation, from + found.length + ahead),
       )
       for (const bytes of await Promise.all(reads)) {
-        if (!bytes) {
-          const outcome = await this.#slots.create(incarnation, from + found.length, sealBytes)
-          if (outcome === 'created') return found
-          // The writer or another walker got there first. Only reading the slot tells which.
-          sawEnd = true
-          break
+        const slot = from + found.length
+        const isSeal = bytes?.equals(sealBytes)
+        if (bytes && !isSeal) {
+          found.push(bytes)
+          continue
         }
-        if (bytes.equals(sealBytes)) return found
-        found.push(bytes)
+        if (isSeal && slot === durableSlot) return found
+        // Even a seal that is there is created again: a read can show one that a failover would lose.
+        if ((await this.#slots.create(incarnation, slot, sealBytes)) === 'created') return found
+        // The writer or another walker got there first. Only reading the slot tells which.
+        durableSlot = slot
+        break
       }
     }
   }
