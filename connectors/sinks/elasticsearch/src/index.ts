@@ -113,7 +113,11 @@ async function open(
     return destinations(settings.index, prepare, { rename: indexNameOf, knownTopics })
   })
 
-  return { write: async (batch) => (await writerFor(batch.topic))(batch), close }
+  return {
+    write: async (batch) => (await writerFor(batch.topic))(batch),
+    close,
+    exact: settings.write_mode === 'mirror',
+  }
 }
 
 export default defineSink({

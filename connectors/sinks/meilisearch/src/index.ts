@@ -144,7 +144,11 @@ async function open(
   if (!settings.wait_for_tasks)
     log.warn('wait_for_tasks is off, so a task that fails loses records')
 
-  return { write: async (batch) => (await writerFor(batch.topic))(batch), close }
+  return {
+    write: async (batch) => (await writerFor(batch.topic))(batch),
+    close,
+    exact: settings.write_mode === 'mirror',
+  }
 }
 
 export default defineSink({

@@ -191,6 +191,8 @@ describe.skipIf(missing('postgres') || missing('minio'))('with Postgres and S3',
     await run('TRUNCATE orders')
     await insert(1, 100)
     await untilEqual()
+    await shared.pico.stream('/shop/junk').create({ body: 'not json' })
+    await untilStatus(runtime, '/sinks/mirror', 'error', 'cannot skip the record at shop.junk:0:0')
   }, 900_000)
 
   test(`${rowCount} changes reach Postgres and S3 through ${killCount} kills of each process`, async () => {

@@ -12,7 +12,7 @@ import postgres from 'postgres'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { runPico } from '../../src/index.js'
 import { resolveCompose, startServices } from './compose.js'
-import { succeed } from './repo.js'
+import { succeed, textOf } from './repo.js'
 
 const overlay = 'compose.connectors.yml'
 
@@ -88,6 +88,25 @@ describe.skipIf(missing('docker-compose'))('compose', () => {
       const backends = { 'postgres:5432': database.port, 'rustfs:9000': minio.port }
       const { url } = await startServices(services, backends)
       await expectRoundTrip(url(4437), url(4438))
+    })
+
+    test("the mirror overlay has the guide's files, and follows its update", async () => {
+      const guide = textOf('docs/migrate.md')
+      for (const name of ['shop', 'mirror'])
+        expect(guide).toContain(textOf(`harness/aio/mirror/${name}.toml`))
+      const services = await resolveCompose('aio', /COMPOSE_FILE=(.*)/.exec(guide)[1].split(':'))
+      const shop = await database.createDatabase(services.shop.environment.POSTGRES_DB)
+      for (const line of textOf('harness/aio/mirror/shop.sql').trim().split('\n'))
+        await database.query(line, shop)
+      await startServices(services, { 'shop:5432': database.port })
+      const [update, show] = [...guide.matchAll(/psql -U postgres (\w+) -c "(.*)"/g)].map(
+        ([, name, text]) =>
+          () =>
+            database.query(text, shop.replace(/shop$/, name)),
+      )
+      await eventually(async () => expect(await show()).toHaveLength(2))
+      await update()
+      await eventually(async () => expect(await show()).toContainEqual(['1', 'kettle', '9.50']))
     })
 
     test('byo serves only those with a token', async () => {
