@@ -372,9 +372,6 @@ importers:
       ms:
         specifier: ^2.1.3
         version: 2.1.3
-      murmurhash:
-        specifier: ^2.0.1
-        version: 2.0.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -577,6 +574,9 @@ importers:
 
   connectors/sinks/postgres:
     dependencies:
+      '@picomq/common':
+        specifier: workspace:*
+        version: link:../../../packages/common
       '@picomq/connector-postgres':
         specifier: workspace:*
         version: link:../../shared/postgres
@@ -955,6 +955,9 @@ importers:
       ms:
         specifier: ^2.1.3
         version: 2.1.3
+      murmurhash:
+        specifier: ^2.0.1
+        version: 2.0.1
       pino:
         specifier: ^10.4.0
         version: 10.4.0

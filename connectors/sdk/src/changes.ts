@@ -1,5 +1,4 @@
 // The changes of a table, as a source emits them and a sink with `write_mode = "mirror"` applies them.
-import murmurhash from 'murmurhash'
 import type { Header, SinkBatch, SinkRecord } from './connector.js'
 import { FatalError, messageOf } from './errors.js'
 import { isJsonObject, type JsonObject, parseJson, stringifyJson } from './json.js'
@@ -40,11 +39,6 @@ export function shapeHeader(shape: TableShape): Header {
 export function keyOfRow({ key }: TableShape, row: JsonObject): JsonObject | undefined {
   if (key.length === 0 || !key.every((name) => Object.hasOwn(row, name))) return undefined
   return Object.fromEntries(key.map((name) => [name, row[name]]))
-}
-
-/** The bucket that Kafka's own partitioner picks for a key. */
-export function bucketOf(key: Uint8Array, buckets: number): number {
-  return (murmurhash.v2(key, 0x9747b28c) & 0x7fffffff) % buckets
 }
 
 function headerOf({ headers }: SinkRecord, wanted: string): string | undefined {

@@ -1,5 +1,5 @@
+import { bucketOf } from '@picomq/common/partitioner'
 import {
-  bucketOf,
   isJsonNumber,
   type Payload,
   RejectedError,

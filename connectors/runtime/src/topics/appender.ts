@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { StreamInfo } from '@picomq/client'
+import { bucketOf } from '@picomq/common/partitioner'
 import {
-  bucketOf,
   chunks,
   type Encoded,
   FatalError,

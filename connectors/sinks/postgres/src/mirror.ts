@@ -1,7 +1,7 @@
 // Keeps a table equal to the one whose changes a topic holds.
+import { bucketOf } from '@picomq/common/partitioner'
 import { asJson, readerOf, type Statement, textOf } from '@picomq/connector-postgres'
 import {
-  bucketOf,
   type Changes,
   changesOf,
   FatalError,
