@@ -25,14 +25,22 @@ export async function fetchJars() {
   const [pom, stamp] = [readFileSync(join(here, 'pom.xml'), 'utf8'), join(jars, 'pom.xml')]
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === pom) return
   rmSync(jars, { recursive: true, force: true })
-  const args = ['-B', '-q', '-Ppeers', 'dependency:copy-dependencies', `-DoutputDirectory=${jars}`]
-  await succeed({ command: 'mvn', args, cwd: here })
+  for (const profile of ['broker', 'connect']) {
+    const goal = ['dependency:copy-dependencies', `-DoutputDirectory=${jars}/${profile}`]
+    await succeed({ command: 'mvn', args: ['-B', '-q', `-P${profile}`, ...goal], cwd: here })
+  }
   writeFileSync(stamp, pom)
 }
 
 export const java = (main, ...args) => ({
   command: 'java',
-  args: [...jvmOptions, '-cp', `${jars}/*`, main, ...args],
+  args: [
+    ...jvmOptions,
+    '-cp',
+    `${jars}/${main.includes('.connect.') ? 'connect' : 'broker'}/*`,
+    main,
+    ...args,
+  ],
 })
 
 export function propertiesFile(properties) {

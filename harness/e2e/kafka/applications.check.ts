@@ -22,7 +22,7 @@ beforeAll(async () => {
   return () => postgres.stop()
 })
 
-const patiently = (check) => eventually(check, { timeoutMs: 240_000, intervalMs: 500 })
+const patiently = (check) => eventually(check, { timeoutMs: 150_000, intervalMs: 500 })
 const numbered = (word, length) => Array.from({ length }, (_, index) => `${word}-${index}`)
 
 async function clusterOf(size) {

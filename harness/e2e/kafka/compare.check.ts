@@ -1,13 +1,12 @@
 // Sends the same requests to an Apache Kafka broker and to a node. SEEDS and STEPS say how many.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isDeepStrictEqual } from 'node:util'
 import { eventually } from '@picomq/harness-services'
 import { beforeAll, expect, test } from 'vitest'
 import { decodeBatch } from '../../../packages/protocol/src/batch/index.js'
 import { startNode } from '../src/index.js'
 import { apis, RawClient, splitBatches } from '../test/kafka/setup.js'
 import { fetchJars, startBroker } from './apache.js'
-import { isKnown } from './differences.js'
+import { agree } from './differences.js'
 import { requestsOf } from './requests.js'
 
 const seeds = Array.from({ length: Number(process.env.SEEDS ?? 20) }, (_, index) => index + 1)
@@ -40,6 +39,9 @@ beforeAll(async () => {
         (await client.send('OffsetFetch', { groupId: 'warm', topics: null }, 7)).errorCode === 0
       )
     })
+    await eventually(
+      async () => (await client.send('InitProducerId', { transactionalId: null })).errorCode === 0,
+    )
     client.close()
   }
   return () => Promise.all([broker.program.kill(), node.kill()])
@@ -75,7 +77,8 @@ async function viewOf(answer, own) {
         .flat()
         .map((it) => `${it.offset} ${time(it.timestampMs)} ${it.body?.slice(0, 9)}`)
     } else if (key === 'timestamp' || key === 'logAppendTimeMs') view[key] = time(value)
-    else if (Array.isArray(value) && key !== 'apiKeys') view[key] = await viewOf(value, own)
+    else if (Array.isArray(value) && !['apiKeys', 'abortedTransactions'].includes(key))
+      view[key] = await viewOf(value, own)
     else if (compared.has(key)) view[key] = Buffer.isBuffer(value) ? value.toString('hex') : value
   }
   return view
@@ -120,7 +123,7 @@ test.each(seeds)('seed %i', async (seed) => {
         return viewOf(answer, own)
       }),
     )
-    if (isDeepStrictEqual(kafka, pico) || isKnown({ api, version, request, kafka, pico })) continue
+    if (agree({ api, request, kafka, pico })) continue
     const show = (value) =>
       JSON.stringify(value, (key, it) => (key === 'records' && it.type ? '…' : it)).slice(0, 700)
     differences.push(

@@ -1,4 +1,4 @@
-<!-- Only for fetching jars: the client for the tests, and with -Ppeers the rest of Apache Kafka. -->
+<!-- Only for fetching jars: the client for the tests, and with a profile the rest of Apache Kafka. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>picomq</groupId>
@@ -21,7 +21,7 @@
   </dependencies>
   <profiles>
     <profile>
-      <id>peers</id>
+      <id>broker</id>
       <dependencies>
         <dependency>
           <groupId>org.apache.kafka</groupId>
@@ -38,6 +38,15 @@
           <artifactId>kafka-streams</artifactId>
           <version>${kafka.version}</version>
         </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>connect</id>
+      <!-- The connectors need a runtime of their own minor version. -->
+      <properties>
+        <kafka.version>4.3.2</kafka.version>
+      </properties>
+      <dependencies>
         <dependency>
           <groupId>org.apache.kafka</groupId>
           <artifactId>connect-runtime</artifactId>
@@ -56,7 +65,7 @@
         <dependency>
           <groupId>org.apache.kafka</groupId>
           <artifactId>connect-mirror</artifactId>
-          <version>4.3.2</version>
+          <version>${kafka.version}</version>
         </dependency>
       </dependencies>
     </profile>

@@ -137,7 +137,9 @@ export function requestsOf(seed) {
       topics: partitions({ timestamp: any(-1, -2, -3, 0, baseTimeMs + below(12)) }),
     }),
     OffsetForLeaderEpoch: () => ({
-      topics: [{ topic: topic(), partitions: [{ partition: partition(), leaderEpoch: -1 }] }],
+      topics: [
+        { topic: topic(), partitions: [{ partition: partition(), leaderEpoch: any(-1, 0) }] },
+      ],
     }),
     DeleteRecords: () => ({ topics: partitions({ offset: offset() }), timeoutMs: 30_000 }),
     FindCoordinator: () => {

@@ -20,6 +20,7 @@ export type Change =
   | { readonly kind: 'topic'; readonly topicId: string }
   | { readonly kind: 'token'; readonly tokenId: string }
   | { readonly kind: 'nodes' | 'recalls' }
+  | { readonly kind: 'namedSchema'; readonly name: string }
   | { readonly kind: 'registry'; readonly freesIds?: boolean }
   /** An incarnation that has not registered yet asks whether the others see what it wrote. */
   | { readonly kind: 'newcomer'; readonly newcomer: string }

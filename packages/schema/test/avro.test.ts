@@ -177,3 +177,11 @@ test.each([
   const [a, b] = [one, other].map((each) => format.canonical(sourceOf('AVRO', each)))
   expect(a === b).toBe(same)
 })
+
+test.each([
+  { type: 'int', order: 'DESCENDING' },
+  { type: 'float', default: 'NaN' },
+  { type: { type: 'enum', name: 'E', symbols: ['Ä'], default: 'Ä' }, default: 'Ä' },
+])('a field may be %j, as in Java', (field) => {
+  expect(faultOf(checksOf(record({ a: { field } })).value, [])).toMatch(/ends before/)
+})

@@ -1,5 +1,11 @@
 import { type Connection, connect, GroupMember } from '@picomq/client'
-import { eventually, missing, type Postgres, startPostgres } from '@picomq/harness-services'
+import {
+  eventually,
+  missing,
+  type Postgres,
+  startPostgres,
+  tempFolder,
+} from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { startCluster, type TestCluster } from '../../src/index.js'
 import { caller } from './helpers.js'
@@ -11,7 +17,8 @@ describe.skipIf(missing('postgres'))('in a cluster', () => {
 
   beforeAll(async () => {
     postgres = await startPostgres()
-    cluster = await startCluster({ postgres, size: 2, args: ['--node-timeout-sec', '3'] })
+    const args = ['--node-timeout-sec', '3', '--schema-registry', `file://${tempFolder('schemas')}`]
+    cluster = await startCluster({ postgres, size: 2, args })
     pico = connect(
       'pico',
       cluster.nodes.map(({ url }) => url),
@@ -34,6 +41,19 @@ describe.skipIf(missing('postgres'))('in a cluster', () => {
     expect(rivals.map(({ status }) => status).sort()).toEqual([200, 409])
     for (const call of calls)
       expect((await call('GET', '/subjects/race/versions')).body).toEqual([1])
+  })
+
+  test('a named schema that one node replaces is not left in the cache of another', async () => {
+    const [first, second] = cluster.nodes.map(({ url }) => caller(url))
+    await first('PUT', '/_schemas/shape.json', { type: 'object' })
+    const topics = Array.from({ length: 8 }, (_, index) => pico.stream(`/shaped/${index}`))
+    for (const topic of topics) await topic.create({ schema: 'shape', schemaValidate: true })
+    await Promise.all(topics.map((topic) => topic.append('{}')))
+    await second('PUT', '/_schemas/shape.json', { type: 'array' })
+    // Well before the 30 s after which a node would read it again by itself.
+    await eventually(() => Promise.all(topics.map((topic) => topic.append('[]'))), {
+      timeoutMs: 20_000,
+    })
   })
 
   test("a group's members and commits outlive its coordinator", async () => {

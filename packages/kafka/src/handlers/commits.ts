@@ -71,7 +71,8 @@ async function commit(
       request.topics,
       (partitions) =>
         call.session.groups.commit(request.groupId, {
-          memberId: request.memberId,
+          // With no generation it speaks for no member, whatever id it gives.
+          memberId: request.generationIdOrMemberEpoch < 0 ? '' : request.memberId,
           instanceId: request.groupInstanceId,
           generation: request.generationIdOrMemberEpoch,
           offsets: partitions.map((one) => ({

@@ -5,10 +5,11 @@ import type { AlterConfigs, DescribeConfigs, IncrementalAlterConfigs } from '../
 import { mapPaced } from '../paced.js'
 import type { ItemOf, RequestOf, ResponseOf } from '../wire/api.js'
 import { brokerConfigs, configType, itemsOf, topicConfigs } from './config-table.js'
-import { existingName } from './lookup.js'
+import { validName } from './lookup.js'
 import {
   type ConfigDescription,
   type ConfigEntry,
+  type Configs,
   configSource,
   configsOf,
   describeSettings,
@@ -18,6 +19,9 @@ import {
 
 const resource = { topic: 2, broker: 4 } as const
 const operation = { set: 0, delete: 1, append: 2, subtract: 3 } as const
+
+/** From this, a policy can be subtracted or appended whatever the topic has. */
+const anyPolicy: Configs = new Map([['cleanup.policy', 'compact,delete']])
 
 interface Resource {
   readonly resourceType: number
@@ -65,18 +69,18 @@ async function describe(wanted: Resource, call: Call): Promise<ConfigDescription
 
 /** Whatever is not named goes back to its default. */
 export const alterConfigs: Handler<typeof AlterConfigs> = (request, call) =>
-  alter(request, call, ({ configs }, topic) => {
+  alter(request, call, ({ configs }, before) => {
     requireValues(configs, 'INVALID_REQUEST')
-    return [...[...configsOf(topic).keys()].map((name) => ({ name, value: null })), ...configs]
+    return [...[...before.keys()].map((name) => ({ name, value: null })), ...configs]
   })
 
 export const incrementalAlterConfigs: Handler<typeof IncrementalAlterConfigs> = (request, call) =>
-  alter(request, call, ({ configs }, topic) => configs.map((edit) => applied(edit, topic)))
+  alter(request, call, ({ configs }, before) => configs.map((edit) => applied(edit, before)))
 
 async function alter<Wanted extends Resource & { configs: readonly ConfigEntry[] }>(
   { resources, validateOnly }: { resources: readonly Wanted[]; validateOnly: boolean },
   call: Call,
-  entriesOf: (wanted: Wanted, topic: Topic) => ConfigEntry[],
+  entriesOf: (wanted: Wanted, before: Configs) => ConfigEntry[],
 ): Promise<ResponseOf<typeof AlterConfigs>> {
   const { session } = call
   const responses = await mapPaced(resources, async (wanted) => ({
@@ -87,8 +91,10 @@ async function alter<Wanted extends Resource & { configs: readonly ConfigEntry[]
       if (new Set(wanted.configs.map((config) => config.name)).size < wanted.configs.length) {
         throw new KafkaError('INVALID_REQUEST', 'a config is named twice')
       }
+      // As in Kafka, a bad config is reported before a missing topic.
+      settingsWith(new Map(), entriesOf(wanted, anyPolicy))
       const topic = await session.topic(name, { current: true })
-      const settings = settingsWith(configsOf(topic), entriesOf(wanted, topic))
+      const settings = settingsWith(configsOf(topic), entriesOf(wanted, configsOf(topic)))
       const changes = differences(settings, topic)
       if ((changes.retentionMs ?? changes.retentionBytes ?? null) !== null)
         session.require('trim', name)
@@ -101,7 +107,7 @@ async function alter<Wanted extends Resource & { configs: readonly ConfigEntry[]
 }
 
 function topicOf({ resourceType, resourceName }: Resource): string {
-  if (resourceType === resource.topic) return existingName(resourceName)
+  if (resourceType === resource.topic) return validName(resourceName)
   throw new KafkaError('INVALID_REQUEST', 'only topics have settings')
 }
 
@@ -117,7 +123,7 @@ function differences({ kafkaConfigs, ...own }: TopicChanges, topic: Topic): Topi
   return { ...changed(own, topic), ...(Object.keys(edits).length > 0 && { kafkaConfigs: edits }) }
 }
 
-function applied({ name, value, configOperation }: Edit, topic: Topic): ConfigEntry {
+function applied({ name, value, configOperation }: Edit, configs: Configs): ConfigEntry {
   if (configOperation === operation.delete) return { name, value: null }
   requireValues([{ name, value }], 'INVALID_REQUEST')
   if (configOperation === operation.set) return { name, value }
@@ -126,7 +132,7 @@ function applied({ name, value, configOperation }: Edit, topic: Topic): ConfigEn
   if (config?.type !== 'list' || !(appends || configOperation === operation.subtract)) {
     throw new KafkaError('INVALID_CONFIG', `${name} can only be set or deleted`)
   }
-  const before = itemsOf(configsOf(topic).get(name) ?? config.fallback)
+  const before = itemsOf(configs.get(name) ?? config.fallback)
   const given = itemsOf(value ?? '')
   const after = appends ? [...before, ...given] : before.filter((item) => !given.includes(item))
   return { name, value: [...new Set(after)].join() }

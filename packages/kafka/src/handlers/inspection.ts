@@ -12,7 +12,7 @@ import type {
 } from '../messages/index.js'
 import { mapPaced, mapPartitions, uniqueBy } from '../paced.js'
 import { mapAllTopics } from './listing.js'
-import { existingName } from './lookup.js'
+import { validName } from './lookup.js'
 
 /** One folder stands for the bucket, with the partitions that this node leads. */
 export const describeLogDirs: Handler<typeof DescribeLogDirs> = async (request, call) => {
@@ -67,7 +67,7 @@ export const describeProducers: Handler<typeof DescribeProducers> = async (reque
     async (partitionIndex, { name }) => ({
       partitionIndex,
       ...(await call.attempt(about.topic, async () => {
-        const reader = await call.session.open(existingName(name), partitionIndex, 'read')
+        const reader = await call.session.open(validName(name), partitionIndex, 'read')
         return { activeProducers: await reader.kafkaProducers() }
       })),
     }),

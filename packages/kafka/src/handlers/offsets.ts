@@ -23,6 +23,12 @@ export const listOffsets: Handler<typeof ListOffsets> = async (request, call) =>
   const topics = await mapPartitions(request.topics, async (wanted, topic) => ({
     partitionIndex: wanted.partitionIndex,
     ...(await call.attempt(about.topic, async () => {
+      if (wanted.timestamp < (call.version < 7 ? marker.earliest : marker.greatestTime)) {
+        throw new KafkaError(
+          'UNSUPPORTED_VERSION',
+          `the timestamp ${wanted.timestamp} has no meaning in this version`,
+        )
+      }
       const target = { ...wanted, name: existingName(topic.name), partition: wanted.partitionIndex }
       const partition = await openInEpoch(call.session, target, 'head')
       const found = await inLane(() => find(partition, wanted.timestamp))
@@ -38,8 +44,7 @@ async function find(partition: PartitionHandle, timestamp: number): Promise<Foun
   if (timestamp === marker.latest) return { offset: endOffset, leaderEpoch: partition.epoch }
   if (timestamp === marker.earliest) return { offset: startOffset }
   if (timestamp === marker.greatestTime) return findGreatestTime(partition)
-  if (timestamp >= 0) return partition.findTime(timestamp)
-  throw new KafkaError('UNSUPPORTED_VERSION', `the timestamp ${timestamp} has no meaning here`)
+  return partition.findTime(timestamp)
 }
 
 /** Bisects time. A search past the greatest time reads only the index. */
@@ -66,6 +71,7 @@ export const offsetForLeaderEpoch: Handler<typeof OffsetForLeaderEpoch> = async 
       const target = { ...wanted, name: existingName(topic) }
       const partition = await openInEpoch(call.session, target, 'head')
       const { endOffset } = await partition.status()
+      if (wanted.leaderEpoch < 0) return {}
       return { leaderEpoch: Math.min(wanted.leaderEpoch, partition.epoch), endOffset }
     })),
   })),

@@ -1,5 +1,6 @@
 import { hasCode, PicoError } from '@picomq/common'
 import { kafkaNameOf } from '@picomq/protocol'
+import type { Topic, TopicSettings } from '@picomq/server'
 import type { Call, Handler } from '../call.js'
 import { about, KafkaError } from '../errors.js'
 import type { CreatePartitions, CreateTopics, DeleteTopics } from '../messages/index.js'
@@ -19,32 +20,55 @@ export const newPartitionsMax = 10_000
 export const createTopics: Handler<typeof CreateTopics> = async (request, call) => {
   const { session } = call
   const total = request.topics.reduce((sum, topic) => sum + Math.max(1, countOf(topic)), 0)
-  const topics = await mapPaced(request.topics, async (wanted) => ({
+  const lastOf = new Map(request.topics.map((topic) => [topic.name, topic]))
+  const repeated = new Set(
+    request.topics.filter((it) => lastOf.get(it.name) !== it).map((it) => it.name),
+  )
+  const topics = await mapPaced([...lastOf.values()], async (wanted) => ({
     name: wanted.name,
     ...(await call.attempt(about.newTopic, async () => {
+      if (repeated.has(wanted.name))
+        throw new KafkaError('INVALID_REQUEST', 'the topic is named twice')
       const name = validName(wanted.name)
       session.require('create', name)
       requireFew(total)
-      const placement = placementOf(wanted, call)
-      requireValues(wanted.configs, 'INVALID_CONFIG')
-      const configs = settingsWith(new Map(), wanted.configs)
-      const settings = { ...configs, contentType, partitions: countOf(wanted) }
-
-      if (request.validateOnly) await session.checkSettings(name, settings)
-      const result = request.validateOnly
-        ? { created: !(await exists(name, call)), topic: undefined }
-        : await session.create(name, { settings, placement })
-      if (!result.created)
-        throw new PicoError('conflict', `the topic ${wanted.name} already exists`)
+      const taken = (): Error =>
+        new PicoError('conflict', `the topic ${wanted.name} already exists`)
+      // Applications that create their topics at every start expect this answer before any other.
+      const { topic, settings, created } = await create(
+        name,
+        wanted,
+        request.validateOnly,
+        call,
+      ).catch(async (error) => {
+        throw error instanceof KafkaError && (await exists(name, call)) ? taken() : error
+      })
+      if (!created) throw taken()
       return {
-        topicId: result.topic?.id,
+        topicId: topic?.id,
         numPartitions: settings.partitions,
         replicationFactor: 1,
-        configs: describeSettings(result.topic ?? settings, call),
+        configs: describeSettings(topic ?? settings, call),
       }
     })),
   }))
   return { topics }
+}
+
+async function create(
+  name: string,
+  wanted: NewTopic,
+  validateOnly: boolean,
+  call: Call,
+): Promise<{ created: boolean; settings: Partial<TopicSettings>; topic?: Topic }> {
+  requireValues(wanted.configs, 'INVALID_CONFIG')
+  const configs = settingsWith(new Map(), wanted.configs)
+  const settings = { ...configs, contentType, partitions: countOf(wanted) }
+  const placement = placementOf(wanted, call)
+  if (!validateOnly)
+    return { settings, ...(await call.session.create(name, { settings, placement })) }
+  await call.session.checkSettings(name, settings)
+  return { settings, created: !(await exists(name, call)) }
 }
 
 function countOf({ assignments, numPartitions }: NewTopic): number {
@@ -60,15 +84,15 @@ function requireFew(newPartitions: number): void {
 /** Gives the node that each partition is assigned to, if the client chose them. */
 function placementOf(wanted: NewTopic, call: Call): number[] | undefined {
   const { numPartitions, replicationFactor, assignments } = wanted
-  if (countOf(wanted) < 1) {
-    throw new KafkaError('INVALID_PARTITIONS', `a topic cannot have ${numPartitions} partitions`)
-  }
   // Any number of copies is granted, since it is the bucket that keeps them.
   if (replicationFactor < 1 && replicationFactor !== -1) {
     throw new KafkaError(
       'INVALID_REPLICATION_FACTOR',
       'the replication factor must be -1, or 1 or more',
     )
+  }
+  if (countOf(wanted) < 1) {
+    throw new KafkaError('INVALID_PARTITIONS', `a topic cannot have ${numPartitions} partitions`)
   }
   if (assignments.length === 0) return undefined
   if (numPartitions !== -1 && numPartitions !== assignments.length) {

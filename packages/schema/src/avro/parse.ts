@@ -70,6 +70,17 @@ function adapt(schema: Record<string, unknown>): void {
   const escaped = (name: unknown): unknown => (typeof name === 'string' ? escapeName(name) : name)
   const fields = Array.isArray(schema.fields) ? schema.fields.filter(isObject) : []
   const fieldNames = new Set(fields.map(({ name }) => escaped(name)))
+  if (Array.isArray(schema.symbols)) {
+    schema.symbols = schema.symbols.map(escaped)
+    schema.default = escaped(schema.default)
+  }
+  for (const field of fields) {
+    if (typeof field.order === 'string') field.order = field.order.toLowerCase()
+    if (isObject(field.type) && field.type.type === 'enum') field.default = escaped(field.default)
+    // JSON has no such numbers, so Java writes them as text.
+    const inexact = field.type === 'float' || field.type === 'double'
+    if (inexact && /^(NaN|-?Infinity)$/.test(String(field.default))) field.default = 0
+  }
   for (const named of [schema, ...fields]) {
     named.name = escaped(named.name)
     // A field is found by its name before any alias, where avsc would call that ambiguous.

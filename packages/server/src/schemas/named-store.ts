@@ -1,11 +1,13 @@
 import { type Clock, hasCode, messageOf, named, PicoError } from '@picomq/common'
 import { decodeStoredText, decodeText } from '@picomq/common/text'
+import type { Metadata } from '@picomq/metadata'
 import type { ObjectStore } from '@picomq/s3stream'
 import { type SchemaChecker, type SchemaSource, schemaBytesMax } from '@picomq/schema'
 import { LRUCache } from 'lru-cache'
 import type { NamedSchema } from '../api/schemas.js'
 import { extensions, quoted } from './names.js'
 
+/** For an object that is changed by hand. Other changes are announced to every node. */
 const foundCacheMs = 30_000
 /** Short, so that a schema put through another node soon unblocks its topics. */
 const missingCacheMs = 1000
@@ -21,16 +23,21 @@ export class NamedStore {
   readonly #store: ObjectStore
   readonly #checker: SchemaChecker
   readonly #clock: Clock
+  readonly #metadata: Metadata
   readonly #cache = new LRUCache<string, Cached>({
     maxSize: cacheBytesMax,
     sizeCalculation: ({ source }) => 1024 + 2 * (source?.text.length ?? 0),
   })
   readonly #loading = new Map<string, Promise<SchemaSource | undefined>>()
 
-  constructor(store: ObjectStore, checker: SchemaChecker, clock: Clock) {
+  constructor(store: ObjectStore, checker: SchemaChecker, clock: Clock, metadata: Metadata) {
     this.#store = store
     this.#checker = checker
     this.#clock = clock
+    this.#metadata = metadata
+    metadata.onChange((change) => {
+      if (change.kind === 'namedSchema') this.#forget(change.name)
+    })
   }
 
   async put(name: string, schema: NamedSchema): Promise<void> {
@@ -98,12 +105,17 @@ export class NamedStore {
   async #change(name: string, write: () => Promise<void>): Promise<void> {
     try {
       await write()
+      await this.#metadata.execute('announce', { change: { kind: 'namedSchema', name } })
     } catch (cause) {
       throw new PicoError('outcome_unknown', messageOf(cause), { cause })
     } finally {
-      this.#cache.delete(name)
-      this.#loading.delete(name)
+      this.#forget(name)
     }
+  }
+
+  #forget(name: string): void {
+    this.#cache.delete(name)
+    this.#loading.delete(name)
   }
 }
 
