@@ -937,6 +937,12 @@ importers:
       '@picomq/runtime':
         specifier: workspace:*
         version: link:../runtime
+      csv-parse:
+        specifier: ^6.1.0
+        version: 6.2.1
+      smol-toml:
+        specifier: ^1.9.1
+        version: 1.9.1
 
   packages/client:
     dependencies:
@@ -946,6 +952,9 @@ importers:
       eventsource-parser:
         specifier: ^3.0.6
         version: 3.1.1
+      murmurhash:
+        specifier: ^2.0.1
+        version: 2.0.1
 
   packages/common:
     dependencies:

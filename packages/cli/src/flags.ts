@@ -42,3 +42,5 @@ export const topicArg = Args.string({
 export const partitionFlag = wholeFlag({ summary: 'The partition, if the topic has several' })
 
 export const jsonFlag = Flags.boolean({ summary: 'Print JSON' })
+
+export const onlyPartitionFlag = wholeFlag({ summary: 'Only this partition' })

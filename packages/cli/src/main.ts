@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url'
-import { Config, run, settings } from '@oclif/core'
+import { type Command, Config, run, settings } from '@oclif/core'
 import { describeFailure, UsageError } from './failure.js'
 import { withCommandFirst } from './global-flags.js'
 
@@ -28,12 +28,21 @@ export async function main(argv: string[]): Promise<void> {
   }
 }
 
-/** Names two mistakes that oclif would report as a command that does not exist. */
+/** Names the mistakes that oclif would report as a missing command, or take for an argument. */
 function checkWords(words: readonly string[], config: Config): void {
   const [first] = words
   if (first?.startsWith('-') && !['--help', '-h', '--version'].includes(first)) {
-    throw new UsageError(`${first.split('=')[0]} must come after a command; see pico --help`)
+    const flag = first.split('=')[0] as string
+    const known = config.commands.some((command) => flagNamed(flag, command))
+    throw new UsageError(
+      known
+        ? `${flag} must come after a command; see pico --help`
+        : `${flag} is an unknown flag; see pico --help`,
+    )
   }
+  const named = words.map((_word, at) => config.findCommand(words.slice(0, at + 1).join(':')))
+  const command = named.findLast(Boolean)
+  if (command) checkFlags(words, command)
   for (const [at, word] of words.entries()) {
     if (word.startsWith('-')) return
     const command = config.findCommand(words.slice(0, at).join(':'))
@@ -42,4 +51,24 @@ function checkWords(words: readonly string[], config: Config): void {
       throw new UsageError(`${name} takes only flags, not "${word}"; see ${name} --help`)
     }
   }
+}
+
+function checkFlags(words: readonly string[], command: Command.Loadable): void {
+  for (let at = 0; at < words.length && words[at] !== '--'; at++) {
+    const [, given, value] = /^(--[^=]+|-[a-z])(.*)/is.exec(words[at] ?? '') ?? []
+    if (given === undefined || given === '--help' || given === '-h') continue
+    const flag = flagNamed(given, command)
+    const help = `pico ${command.id.replaceAll(':', ' ')} --help`
+    if (!flag) throw new UsageError(`${given} is an unknown flag; see ${help}`)
+    if (flag.type === 'option' && value === '') at++
+  }
+}
+
+function flagNamed(given: string, { flags }: Command.Loadable): Command.Flag.Cached | undefined {
+  return Object.values(flags).find(
+    (flag) =>
+      given === `--${flag.name}` ||
+      given === `-${flag.char}` ||
+      (given === `--no-${flag.name}` && flag.type === 'boolean' && flag.allowNo),
+  )
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import type { Page, Protocol, StreamRecord } from '@picomq/client'
+import type { Protocol, StreamRecord } from '@picomq/client'
 import { decodeUtf8, encodeBase64, encodeRecordJson, mediaTypeOf } from '@picomq/protocol'
 
 const newline = Buffer.from('\n')
@@ -18,12 +18,24 @@ export function isByteStream(protocol: Protocol, contentType: string): boolean {
   return protocol === 'ds' && !isJsonType(contentType)
 }
 
-export type RecordFormat = 'json' | 'lines' | 'bytes'
+export interface RecordForm {
+  readonly format: 'json' | 'lines' | 'bytes'
+  /** JSON says which partition each record is from. */
+  readonly withPartition: boolean
+}
 
-export function writePage({ records }: Page, format: RecordFormat): Promise<void> {
-  if (format === 'json') return writeOut(records.map((record) => `${jsonOf(record)}\n`).join(''))
-  const parts = records.flatMap(({ body }) => (format === 'lines' ? [body, newline] : [body]))
-  return writeOut(Buffer.concat(parts))
+export function bytesOfRecords(
+  records: readonly StreamRecord[],
+  { format, withPartition }: RecordForm,
+): Uint8Array | string {
+  if (format !== 'json') {
+    return Buffer.concat(
+      records.flatMap(({ body }) => (format === 'lines' ? [body, newline] : [body])),
+    )
+  }
+  const opening = ({ partition }: StreamRecord): string =>
+    withPartition ? `{"partition":${partition},` : '{'
+  return records.map((record) => `${opening(record)}${jsonOf(record).slice(1)}\n`).join('')
 }
 
 function jsonOf(record: StreamRecord): string {

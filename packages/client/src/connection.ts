@@ -1,27 +1,32 @@
 import { encodeUtf8, parseJson, pathOf, topicTagOf } from '@picomq/protocol'
 import { Admin } from './admin.js'
+import { Appender } from './appending.js'
 import type { Dialect } from './dialects/dialect.js'
 import { dsDialect } from './dialects/durable-streams.js'
 import { picoDialect } from './dialects/pico.js'
 import { asClientError, ClientError } from './errors.js'
 import { groupsPath } from './groups/calls.js'
+import { Consumer } from './groups/consumer.js'
 import { Group } from './groups/group.js'
-import type { GroupListOptions, GroupPage } from './groups/types.js'
+import type { ConsumeOptions, GroupListOptions, GroupPage } from './groups/types.js'
 import { type Call, type Reply, Requester } from './http/requester.js'
 import type { Transport } from './http/transport.js'
-import { bytesOf, topicNameOf } from './inputs.js'
+import { bytesOf, checkOptions, topicNameOf } from './inputs.js'
 import type {
   Bytes,
   CallOptions,
   ConfigChanges,
   ConnectOptions,
+  JsonStreamOptions,
   ListOptions,
+  NewRecord,
   Protocol,
   RequestOptions,
   SchemaOptions,
+  StreamOptions,
 } from './options.js'
-import type { SchemaDocument, TopicConfig, TopicPage } from './results.js'
-import { Stream } from './stream.js'
+import type { JsonRecord, SchemaDocument, StreamRecord, TopicConfig, TopicPage } from './results.js'
+import { Stream, settingKeys } from './stream.js'
 import { Topic } from './topic.js'
 
 interface WireListing {
@@ -44,6 +49,7 @@ export class Connection {
   readonly admin = new Admin(this)
   readonly #http: Requester
   readonly #dialect: Dialect
+  readonly #appender: Appender
 
   constructor(
     protocol: Protocol,
@@ -54,13 +60,22 @@ export class Connection {
     if (protocol !== 'pico' && protocol !== 'ds') {
       throw new ClientError('unsupported', `the protocol is "pico" or "ds", not "${protocol}"`)
     }
+    checkOptions('connect', options, 'token http2 ca timeoutMs retry')
+    checkOptions(
+      'retry',
+      options.retry || {},
+      'budgetMs firstContactMs delayMinMs delayMaxMs onRetry',
+    )
+    this.#appender = new Appender(transport.resends === true)
     this.protocol = protocol
     this.#dialect = protocol === 'ds' ? dsDialect : picoDialect
     this.#http = new Requester(endpoint, options, transport)
   }
 
-  stream(name: string): Stream {
-    return new Stream(new Topic(topicNameOf(name), this.#http, this.#dialect))
+  stream<Value>(name: string, options: JsonStreamOptions<Value>): Stream<Value, JsonRecord<Value>>
+  stream(name: string, options?: StreamOptions): Stream
+  stream(name: string, options: StreamOptions = {}): Stream<unknown, unknown> | Stream {
+    return this.#stream<NewRecord, StreamRecord>(name, options, this.#dialect)
   }
 
   /** The position of the first record that is still kept. */
@@ -74,7 +89,9 @@ export class Connection {
   }
 
   /** One page of topics, by name. */
-  async list({ prefix, limit, startAfter, signal }: ListOptions = {}): Promise<TopicPage> {
+  async list(options: ListOptions = {}): Promise<TopicPage> {
+    checkOptions('list', options, 'prefix limit startAfter signal')
+    const { prefix, limit, startAfter, signal } = options
     const query = { prefix, limit, start_after: startAfter }
     const page = await this.request<WireListing | undefined>('GET', '/_pico/', { query, signal })
     if (!Array.isArray(page?.items)) {
@@ -110,19 +127,36 @@ export class Connection {
     return this.request('PATCH', configPathOf(name), { json: changes, idempotent: true, signal })
   }
 
+  /**
+   * Hands the records of a group's topics to `handler`. Resolves after `signal` has aborted and the
+   * records in hand are handled and committed.
+   */
+  async consume(options: ConsumeOptions): Promise<void> {
+    const host = {
+      protocol: 'pico' as const,
+      request: this.request.bind(this),
+      stream: (name: string, options: StreamOptions = {}): Stream =>
+        this.#stream(name, options, picoDialect),
+    }
+    await new Consumer(host, options).run()
+  }
+
   group(name: string): Group {
     return new Group(this, name)
   }
 
   /** One page of the cluster's consumer groups. */
-  async listGroups({ limit, startAfter, signal }: GroupListOptions = {}): Promise<GroupPage> {
+  async listGroups(options: GroupListOptions = {}): Promise<GroupPage> {
+    checkOptions('listGroups', options, 'prefix limit startAfter signal')
+    const { prefix, limit, startAfter, signal } = options
     type Wire = { groups: GroupPage['items']; next: string | null }
-    const query = { limit, start_after: startAfter }
+    const query = { prefix, limit, start_after: startAfter }
     const { groups, next } = await this.request<Wire>('GET', groupsPath, { query, signal })
     return { items: groups, next }
   }
 
   async putSchema(name: string, schema: Bytes, options: SchemaOptions = {}): Promise<void> {
+    checkOptions('putSchema', options, 'contentType signal')
     const headers = { 'content-type': options.contentType }
     await this.#schema('PUT', name, { headers, body: bytesOf(schema), signal: options.signal })
   }
@@ -156,8 +190,29 @@ export class Connection {
   }
 
   /** Aborts every call and closes the sockets. Flush producers first. */
-  close(): void {
+  close(...mistaken: never[]): void {
+    // An event listener is handed an argument too, so only a name is taken for a mistake.
+    if (typeof mistaken[0] === 'string' && !/^SIG[A-Z]+\d?$/.test(mistaken[0])) {
+      throw new ClientError(
+        'bad_request',
+        'this closes the connection; for a topic, use stream(name).close()',
+      )
+    }
     this.#http.close()
+  }
+
+  #stream<Given, Read>(
+    name: string,
+    options: Partial<JsonStreamOptions<Given>>,
+    dialect: Dialect,
+  ): Stream<Given, Read> {
+    const { json, create } = options
+    checkOptions('stream', options, json ? 'json key create' : 'json create')
+    const settings = create === true ? {} : create || undefined
+    checkOptions('create', settings ?? {}, settingKeys)
+    const toCreate = settings && { contentType: json ? 'application/json' : undefined, ...settings }
+    const topic = new Topic(topicNameOf(name), this.#http, dialect, toCreate)
+    return new Stream(topic, this.#appender, json ? { ...options, json } : undefined)
   }
 
   #schema(method: string, name: string, rest: Partial<Call>): Promise<Reply> {

@@ -23,6 +23,8 @@ export type ErrorKind =
   | 'transport'
   | 'unsupported'
   | 'aborted'
+  /** A consumer's handler failed every time, with no topic for dead letters. */
+  | 'handler'
   /** The node failed, or its answer made no sense. */
   | 'server'
 

@@ -8,11 +8,40 @@ import {
 } from '@picomq/protocol'
 import { ClientError } from './errors.js'
 import type { Bytes, NewRecord } from './options.js'
+import { ReadRecord } from './record.js'
+
+const recordKeys = new Set(['body', 'key', 'headers', 'partition', 'timestampMs'])
 
 /** Where a read begins. */
 export type Start = Position | 'beginning' | 'now'
 
+export interface PlacedRecord extends RecordInput {
+  readonly partition?: number
+}
+
+/** Refuses options that are not an object, or that have a key not among the words of `known`. */
+export function checkOptions(what: string, given: unknown, known: string): void {
+  const refuse = (fault: string): never => {
+    throw new ClientError('bad_request', `${what} takes {${known.replaceAll(' ', ', ')}}, ${fault}`)
+  }
+  if (typeof given !== 'object' || given === null || Array.isArray(given)) {
+    refuse(`not ${JSON.stringify(given)}`)
+  }
+  for (const [key, value] of Object.entries(given as object)) {
+    if (value !== undefined && !` ${known} `.includes(` ${key} `)) refuse(`and no "${key}"`)
+  }
+}
+
+// `randomUUID` is missing from pages that are served over plain HTTP.
+export function randomId(): string {
+  const words = crypto.getRandomValues(new Uint32Array(4))
+  return Array.from(words, (word) => word.toString(16).padStart(8, '0')).join('')
+}
+
 export function topicNameOf(given: string): string {
+  if (typeof given !== 'string') {
+    throw new ClientError('bad_request', `a topic's name is text, not ${JSON.stringify(given)}`)
+  }
   const name = withSlash(given)
   const fault = nameFault(name)
   if (!fault) return name
@@ -58,13 +87,20 @@ function wholeText(text: string): string {
   throw new ClientError('bad_request', `the text has half of a character at index ${at}; ${advice}`)
 }
 
-export function recordOf(given: NewRecord, convert = bytesOf): RecordInput {
+export function recordOf(given: NewRecord, convert = bytesOf): PlacedRecord {
   if (typeof given !== 'object' || given === null || ArrayBuffer.isView(given)) {
     return { key: null, headers: [], body: convert(given) }
   }
   const orNull = (bytes: Bytes | null): Uint8Array | null =>
     bytes === null ? null : convert(bytes)
-  const { body, key = null, headers = [] } = given
+  const { body, key = null, headers = [], partition, timestampMs } = given
+  // One that was read can be written again, and then goes where its key says.
+  if (given instanceof ReadRecord) {
+    return recordOf({ body: given.tombstone ? null : body, key, headers }, convert)
+  }
+  for (const name in given) {
+    if (!recordKeys.has(name)) checkOptions('a record', given, [...recordKeys].join(' '))
+  }
   const pairs: (readonly [string, Bytes | null])[] = Array.isArray(headers)
     ? headers.map(({ name, value }) => [name, value])
     : Object.entries(headers)
@@ -72,11 +108,14 @@ export function recordOf(given: NewRecord, convert = bytesOf): RecordInput {
     key: orNull(key),
     headers: pairs.map(([name, value]) => ({ name: wholeText(name), value: orNull(value) })),
     body: orNull(body),
+    partition: partition === undefined ? undefined : checkWhole('partition', partition, 0),
+    timestampMs:
+      timestampMs === undefined ? undefined : checkWhole('timestampMs', timestampMs, -8.64e15),
   }
 }
 
-export function recordsOf(given: NewRecord | readonly NewRecord[]): RecordInput[] {
-  const records: readonly NewRecord[] = Array.isArray(given) ? given : [given as NewRecord]
-  if (records.length === 0) throw new ClientError('bad_request', 'an append needs a record')
-  return records.map((record) => recordOf(record))
+export function jsonTextOf(value: unknown): string {
+  const text = JSON.stringify(value)
+  if (text !== undefined) return text
+  throw new ClientError('bad_request', `a JSON stream takes values, not ${typeof value}`)
 }

@@ -1,7 +1,8 @@
 export type Protocol = 'pico' | 'ds'
 
 export interface ConnectOptions {
-  readonly token?: string
+  /** A function is called before the first request, and again whenever a node refuses its token. */
+  readonly token?: string | (() => string | Promise<string>)
   /** Node only; a browser chooses for itself. */
   readonly http2?: boolean
   /** Node only: PEM certificates to trust in place of the usual authorities. */
@@ -30,7 +31,7 @@ export interface CallOptions {
 }
 
 export interface PartitionOptions extends CallOptions {
-  /** Required on a topic with several partitions, except to inspect or close it. */
+  /** Without it, keys choose the partitions of a write, and a read gives them all. */
   readonly partition?: number
 }
 
@@ -43,6 +44,10 @@ export type NewRecord =
       /** `null` is a Kafka tombstone. */
       readonly body: Bytes | null
       readonly key?: Bytes | null
+      /** In place of the one that its key would choose. */
+      readonly partition?: number
+      /** In place of the time at which the node takes it. */
+      readonly timestampMs?: number
       readonly headers?:
         | Readonly<Record<string, Bytes | null>>
         | readonly { readonly name: string; readonly value: Bytes | null }[]
@@ -64,7 +69,23 @@ export interface CreateOptions extends CallOptions {
   readonly body?: Bytes
 }
 
-export interface AppendOptions extends PartitionOptions {
+export interface StreamOptions {
+  /** Create the topic, with these settings if any, when a write finds it missing. */
+  readonly create?: boolean | Omit<CreateOptions, 'body' | 'closed' | 'signal'>
+}
+
+export interface JsonStreamOptions<Value> extends StreamOptions {
+  /** Writes take values, and each record that is read has a `value`. */
+  readonly json: true
+  readonly key?: (value: Value) => Bytes | null
+}
+
+export interface SendOptions extends CallOptions {
+  /** For each record that has no key of its own. */
+  readonly key?: Bytes
+}
+
+export interface AppendOptions extends PartitionOptions, SendOptions {
   /** Append only if this is where the partition ends. */
   readonly match?: string
   /** Close the partition after these records. */

@@ -31,7 +31,7 @@ export async function* readPages(
 }
 
 /** Reads one page after another, from one and the same topic. */
-class PageReader {
+export class PageReader {
   /** Records still wanted. */
   left: number | undefined
   readonly #topic: Topic
@@ -67,7 +67,8 @@ class PageReader {
     const contentType = reply.header('content-type') ?? ''
     const closed = reply.header(dialect.headers.closed) === 'true'
     try {
-      const span = { from: this.#from, next: exactPositionOf(next), contentType }
+      const partition = this.#options.partition ?? 0
+      const span = { partition, from: this.#from, next: exactPositionOf(next), contentType }
       return {
         records: reply.status === 204 ? [] : dialect.pageRecords(reply.body, span),
         next,

@@ -1,5 +1,6 @@
 export interface StreamRecord {
-  /** A read from here starts with this record. */
+  readonly partition: number
+  /** A read of its partition from here starts with this record. */
   readonly position: string
   /** A read from here starts after it: this is the position to save. */
   readonly next: string
@@ -8,8 +9,16 @@ export interface StreamRecord {
   readonly tombstone: boolean
   readonly key: Uint8Array | null
   readonly headers: readonly { readonly name: string; readonly value: Uint8Array | null }[]
-  /** When the node took it. Durable Streams does not say. */
+  /** When the node took it, or the time that it came with. Durable Streams does not say. */
   readonly timestampMs: number | undefined
+  /** Throws if the body is not UTF-8. */
+  text(): string
+  /** A tombstone gives `null`. */
+  json<Value = unknown>(): Value
+}
+
+export interface JsonRecord<Value> extends StreamRecord {
+  readonly value: Value
 }
 
 export interface Progress {
@@ -21,13 +30,13 @@ export interface Progress {
   readonly closed: boolean
 }
 
-export interface Page extends Progress {
-  readonly records: StreamRecord[]
+export interface Page<Record = StreamRecord> extends Progress {
+  readonly records: Record[]
   readonly topicId: string | undefined
 }
 
-export type StreamEvent =
-  | { readonly type: 'data'; readonly records: StreamRecord[]; readonly next: string }
+export type StreamEvent<Record = StreamRecord> =
+  | { readonly type: 'data'; readonly records: Record[]; readonly next: string }
   | ({ readonly type: 'control' } & Progress)
 
 export interface AppendResult {
@@ -38,6 +47,15 @@ export interface AppendResult {
   readonly timestampMs: number | undefined
   /** The node had this producer request already, and wrote nothing. */
   readonly duplicate: boolean
+  /** If the client chose it, the partition that the fields above are of. */
+  readonly partition?: number
+  /** If the client chose them, each partition that got records. */
+  readonly partitions?: readonly PartitionAppend[]
+}
+
+export interface PartitionAppend extends Omit<AppendResult, 'partitions'> {
+  readonly partition: number
+  readonly count: number
 }
 
 export interface TopicConfig {

@@ -1,20 +1,30 @@
 import { picoHeaders, topicTagOf } from '@picomq/protocol'
+import type { Appender } from './appending.js'
 import { requiredHeader } from './dialects/dialect.js'
 import { picoDialect, picoPositionOf } from './dialects/pico.js'
 import { ClientError } from './errors.js'
-import { bytesOf, exactOffsetOf, exactPositionOf, recordsOf } from './inputs.js'
+import {
+  bytesOf,
+  checkOptions,
+  exactPositionOf,
+  jsonTextOf,
+  type PlacedRecord,
+  recordOf,
+} from './inputs.js'
 import type {
   AppendOptions,
+  Bytes,
   CallOptions,
   CreateOptions,
   FollowOptions,
+  JsonStreamOptions,
   NewRecord,
   PartitionOptions,
   ProducerStamp,
   ReadOptions,
 } from './options.js'
 import { Producer, type ProducerOptions } from './producer/producer.js'
-import { readPage, readPages } from './reading.js'
+import { readAnyPage, readAnyPages, subscribeToAny } from './reading-all.js'
 import type {
   AppendResult,
   CreateResult,
@@ -27,60 +37,50 @@ import type {
 import { checkAbort } from './signals.js'
 import { Topic } from './topic.js'
 
-/** A handle on a topic, which need not exist yet. */
-export class Stream {
+export const settingKeys =
+  'contentType partitions ttlSeconds expiresAt retentionMs retentionBytes schema schemaValidate'
+const followKeys = 'partition topicId signal'
+const readKeys = `count bytes live keepAlive ${followKeys}`
+
+/** A handle on a topic, which need not exist yet. It writes `Given`s, and reads `Read`s. */
+export class Stream<Given = NewRecord, Read = StreamRecord> {
   readonly name: string
   readonly #topic: Topic
-  #contentType: string | undefined
+  readonly #appender: Appender
+  readonly #json: JsonStreamOptions<Given> | undefined
 
-  constructor(topic: Topic) {
+  constructor(topic: Topic, appender: Appender, json?: JsonStreamOptions<Given>) {
     this.name = topic.name
     this.#topic = topic
+    this.#appender = appender
+    this.#json = json
   }
 
   /** Succeeds if the topic is there with the same settings, and fails with `conflict` on others. */
   async create(options: CreateOptions = {}): Promise<CreateResult> {
-    const topic = this.#topic
-    const names = topic.dialect.headers
-    const headers = {
-      'content-type': options.contentType,
-      [names.partitions]: options.partitions,
-      [names.ttl]: options.ttlSeconds,
-      [names.expiresAt]: timeOf(options.expiresAt),
-      [names.retentionMs]: options.retentionMs,
-      [names.retentionBytes]: options.retentionBytes,
-      [names.schema]: options.schema && encodeURI(options.schema),
-      [names.schemaValidate]: options.schemaValidate,
-      [names.closed]: options.closed,
-    }
-    const body = options.body === undefined ? undefined : bytesOf(options.body)
-    const call = topic.call('PUT', { signal: options.signal }, { headers, body, idempotent: true })
-    const reply = await topic.http.send(call)
-    const info = topic.infoOf(reply)
-    this.#contentType = info.contentType
-    return { ...info, created: reply.status === 201 }
+    checkOptions('create', options, `${settingKeys} closed body signal`)
+    const { contentType = this.#json && 'application/json' } = options
+    return this.#topic.create({ ...options, contentType })
   }
 
   head(options: PartitionOptions & { readonly partition: number }): Promise<PartitionInfo>
   head(options?: PartitionOptions): Promise<StreamInfo>
-  head(options: PartitionOptions = {}): Promise<StreamInfo> {
+  async head(options: PartitionOptions = {}): Promise<StreamInfo> {
+    checkOptions('head', options, 'partition signal')
     return this.#topic.head(options)
   }
 
   /**
-   * Stores all of the records or none, and resolves once they are durable. It is sent again only
+   * Stores all of a partition's records or none, and resolves once they are durable. It is sent again only
    * when nothing can have been written; to ride out lost replies too, use a `producer`.
    */
-  append(
-    records: NewRecord | readonly NewRecord[],
-    options: AppendOptions = {},
-  ): Promise<AppendResult> {
+  append(records: Given | readonly Given[], options: AppendOptions = {}): Promise<AppendResult> {
     return this.#append(records, undefined, options)
   }
 
   /** An append that is stored once however often it is sent, for callers who keep the numbers. */
   appendAs(
-    records: NewRecord | readonly NewRecord[],
+    records: Given | readonly Given[],
     stamp: ProducerStamp,
     options: AppendOptions = {},
   ): Promise<AppendResult> {
@@ -95,25 +95,24 @@ export class Stream {
   }
 
   /** A writer that batches, pipelines and stores each record exactly once, in order. */
-  producer(id: string, options: ProducerOptions = {}): Producer {
-    return new Producer(this.#topic, id, options)
+  producer(id: string, options: ProducerOptions = {}): Producer<Given> {
+    return new Producer(this.#topic, id, options, (...given) => this.#recordOf(...given))
   }
 
   /** One page. With `live` it waits for a record, and is empty if the node's wait runs out. */
-  read(from = 'beginning', options: ReadOptions = {}): Promise<Page> {
-    return readPage(this.#topic, from, options)
+  async read(from = 'beginning', options: ReadOptions = {}): Promise<Page<Read>> {
+    checkOptions('read', options, readKeys)
+    return readAnyPage(this.#topic, from, options) as Promise<Page<Read>>
   }
 
   /** Pages up to the end, or with `live` until the topic is closed. A page may be empty. */
-  pages(from = 'beginning', options: ReadOptions = {}): AsyncGenerator<Page, void> {
-    return readPages(this.#topic, from, options)
+  pages(from = 'beginning', options: ReadOptions = {}): AsyncGenerator<Page<Read>, void> {
+    checkOptions('a read', options, readKeys)
+    return readAnyPages(this.#topic, from, options) as AsyncGenerator<Page<Read>, void>
   }
 
   /** Records up to the end, or with `live` until the topic is closed. */
-  async *records(
-    from = 'beginning',
-    options: ReadOptions = {},
-  ): AsyncGenerator<StreamRecord, void> {
+  async *records(from = 'beginning', options: ReadOptions = {}): AsyncGenerator<Read, void> {
     for await (const page of this.pages(from, options)) {
       for (const record of page.records) {
         checkAbort(options.signal)
@@ -126,13 +125,16 @@ export class Stream {
   async *subscribe(
     from = 'beginning',
     options: FollowOptions = {},
-  ): AsyncGenerator<StreamEvent, void> {
-    const { subscribe } = await import('./subscribing.js')
-    yield* subscribe(this.#topic, from, options)
+  ): AsyncGenerator<StreamEvent<Read>, void> {
+    // It is always live, and may be told so.
+    const live = (options as ReadOptions).live ? 'live ' : ''
+    checkOptions('subscribe', options, live + followKeys)
+    yield* subscribeToAny(this.#topic, from, options) as AsyncGenerator<StreamEvent<Read>, void>
   }
 
   /** Drops the records before `position`, and gives the new start. */
   async trim(position: string, options: FollowOptions = {}): Promise<string> {
+    checkOptions('trim', options, followKeys)
     // Durable Streams cannot trim, but every node speaks both protocols.
     const { http, dialect } = this.#topic
     const headers = { [picoHeaders.trimSeq]: picoPositionOf(exactPositionOf(position)) }
@@ -147,53 +149,36 @@ export class Stream {
 
   /** Ends the topic, or one partition, for good. Its records stay. */
   async close(options: PartitionOptions = {}): Promise<void> {
+    checkOptions('close', options, followKeys)
     const topic = this.#topic
     const headers = { [topic.dialect.headers.closed]: true }
     await topic.http.send(topic.call('POST', options, { headers, idempotent: true }))
   }
 
   /** Not sent again after a lost reply, since by then the name could be another topic's. */
-  async delete({ signal }: CallOptions = {}): Promise<void> {
-    this.#contentType = undefined
-    await this.#topic.http.send(this.#topic.call('DELETE', { signal }))
+  async delete(options: CallOptions & { readonly topicId?: string } = {}): Promise<void> {
+    checkOptions('delete', options, 'topicId signal')
+    this.#topic.contentType = undefined
+    await this.#topic.http.send(this.#topic.call('DELETE', options))
   }
 
   async #append(
-    given: NewRecord | readonly NewRecord[],
+    given: Given | readonly Given[],
     stamp: ProducerStamp | undefined,
     options: AppendOptions,
   ): Promise<AppendResult> {
-    const topic = this.#topic
-    const { dialect } = topic
-    const records = recordsOf(given)
-    const headers = {
-      ...(stamp && topic.stampHeaders(stamp)),
-      [dialect.headers.closed]: options.close,
-    }
-    if (options.match !== undefined) {
-      if (!dialect.headers.match)
-        throw new ClientError('unsupported', 'match needs the Pico protocol')
-      Object.assign(headers, { [dialect.headers.match]: exactOffsetOf(options.match) })
-    }
-    if (dialect.typed) this.#contentType ??= (await topic.head(options)).contentType
-    try {
-      const payload = dialect.encode(records, this.#contentType ?? '')
-      const call = {
-        ...topic.appendCall(payload, options, headers),
-        idempotent: stamp !== undefined,
-      }
-      return dialect.appended(await topic.http.send(call), payload.count)
-    } catch (error) {
-      // The topic may have been created again with another type.
-      this.#contentType = undefined
-      throw error
-    }
+    checkOptions('append', options, `key match close ${followKeys}`)
+    if (stamp !== undefined) checkOptions('a stamp', stamp, 'id epoch seq')
+    const all: readonly Given[] = Array.isArray(given) ? given : [given as Given]
+    if (all.length === 0) throw new ClientError('bad_request', 'an append needs a record')
+    const records = all.map((each) => this.#recordOf(each, options.key, bytesOf))
+    return this.#appender.append({ topic: this.#topic, records, stamp, options })
   }
-}
 
-function timeOf(given: CreateOptions['expiresAt']): string | undefined {
-  if (given === undefined || typeof given === 'string') return given
-  const time = new Date(given)
-  if (Number.isNaN(time.getTime())) throw new ClientError('bad_request', 'expiresAt is not a time')
-  return time.toISOString()
+  #recordOf(given: Given, key: Bytes | undefined, convert: typeof bytesOf): PlacedRecord {
+    const json = this.#json
+    const plain = json ? { body: jsonTextOf(given), key: json.key?.(given) } : (given as NewRecord)
+    const record = recordOf(plain, convert)
+    return record.key || key === undefined ? record : { ...record, key: convert(key) }
+  }
 }

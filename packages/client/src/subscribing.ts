@@ -63,7 +63,8 @@ async function* eventsOfConnection(
     if (event === 'data') held.push(data)
     if (event !== 'control') continue
     const { next: end, cursor, upToDate, closed } = dialect.control(data)
-    const span = { from: place.from, next: end, contentType: place.contentType }
+    const partition = options.partition ?? 0
+    const span = { partition, from: place.from, next: end, contentType: place.contentType }
     const records = held.flatMap((text) => dialect.eventRecords(text, span, reply))
     const next = dialect.positionOf(end.offset, end.tag)
     held = []

@@ -1,18 +1,24 @@
 import { pathOf, picoHeaders, topicTagOf } from '@picomq/protocol'
 import { type Dialect, numberHeader, type Payload, requiredHeader } from './dialects/dialect.js'
+import { ClientError } from './errors.js'
 import type { Call, HeaderValues, Requester } from './http/requester.js'
 import type { ReplyHead } from './http/transport.js'
-import type { FollowOptions, PartitionOptions, ProducerStamp } from './options.js'
-import type { StreamInfo } from './results.js'
+import { bytesOf } from './inputs.js'
+import type { CreateOptions, FollowOptions, PartitionOptions, ProducerStamp } from './options.js'
+import type { CreateResult, StreamInfo } from './results.js'
 
 /** The requests about one topic that reads, appends and producers share. */
 export class Topic {
   readonly name: string
   readonly http: Requester
   readonly dialect: Dialect
+  /** As last seen, for a dialect whose payloads depend on it. */
+  contentType: string | undefined
   readonly #path: string
+  readonly #toCreate: CreateOptions | undefined
 
-  constructor(name: string, http: Requester, dialect: Dialect) {
+  constructor(name: string, http: Requester, dialect: Dialect, toCreate?: CreateOptions) {
+    this.#toCreate = toCreate
     this.name = name
     this.http = http
     this.dialect = dialect
@@ -45,6 +51,40 @@ export class Topic {
     return { [names.producerId]: id, [names.producerEpoch]: epoch, [names.producerSeq]: seq }
   }
 
+  async create(options: CreateOptions): Promise<CreateResult> {
+    const names = this.dialect.headers
+    const headers = {
+      'content-type': options.contentType,
+      [names.partitions]: options.partitions,
+      [names.ttl]: options.ttlSeconds,
+      [names.expiresAt]: timeOf(options.expiresAt),
+      [names.retentionMs]: options.retentionMs,
+      [names.retentionBytes]: options.retentionBytes,
+      [names.schema]: options.schema && encodeURI(options.schema),
+      [names.schemaValidate]: options.schemaValidate,
+      [names.closed]: options.closed,
+    }
+    const body = options.body === undefined ? undefined : bytesOf(options.body)
+    const call = this.call('PUT', { signal: options.signal }, { headers, body, idempotent: true })
+    const reply = await this.http.send(call)
+    const info = this.infoOf(reply)
+    this.contentType = info.contentType
+    return { ...info, created: reply.status === 201 }
+  }
+
+  /** Runs a write, and if the topic is missing and may be created, runs it again after that. */
+  creatingIfMissing<T>(write: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+    if (!this.#toCreate) return write()
+    return write().catch(async (error: ClientError) => {
+      if (error.kind !== 'not_found' || error.outcomeUnknown) throw error
+      await this.create({ ...this.#toCreate, signal }).catch((refusal: ClientError) => {
+        // Somebody else has just created it.
+        if (refusal.kind !== 'conflict') throw refusal
+      })
+      return write()
+    })
+  }
+
   async head({ partition, signal }: PartitionOptions, live = false): Promise<StreamInfo> {
     const call = this.call('HEAD', { partition, signal }, { idempotent: true, live })
     return this.infoOf(await this.http.send(call))
@@ -72,4 +112,11 @@ export class Topic {
       kafkaTopic: reply.header(picoHeaders.kafkaTopic) ?? null,
     }
   }
+}
+
+function timeOf(given: CreateOptions['expiresAt']): string | undefined {
+  if (given === undefined || typeof given === 'string') return given
+  const time = new Date(given)
+  if (Number.isNaN(time.getTime())) throw new ClientError('bad_request', 'expiresAt is not a time')
+  return time.toISOString()
 }

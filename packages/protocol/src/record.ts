@@ -8,6 +8,8 @@ export interface RecordInput {
   readonly key: Uint8Array | null
   readonly headers: readonly RecordHeader[]
   readonly body: Uint8Array | null
+  /** Its own time, in place of the node's. */
+  readonly timestampMs?: number
 }
 
 export interface StoredRecord extends RecordInput {

@@ -122,7 +122,7 @@ export class Appender {
     items: readonly Encoded<Outgoing>[],
   ): Promise<void> {
     const { pico, aborted: signal } = this.#run
-    const records = items.map(({ value }) => value)
+    const records = items.map(({ value: { key, headers, body } }) => ({ key, headers, body }))
     const attempt = async (): Promise<void> => {
       const stamp = stamps.get(partition) ?? { epoch: this.#epoch++, seq: 0 }
       stamps.set(partition, stamp)

@@ -1,3 +1,4 @@
+import { connect } from '@picomq/client'
 import { eventually } from '@picomq/harness-services'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import type { TestNode } from '../../src/index.js'
@@ -172,4 +173,16 @@ test('a new topic prefix cannot end inside a name', async () => {
   const answer = await call('POST', tokensUrl, { token: rootToken, json })
   expect(answer.status).toBe(400)
   expect(answer.json.error).toMatch(/prefix "\/tenants\/acme\/".*exact topic "\/tenants\/acme"/)
+})
+
+test('a live read outlives its token if that comes from a function', async () => {
+  let asked = 0
+  const token = () => issue(node, reader, `renewed/${asked++}`)
+  const pico = connect('pico', node.url, { token })
+  const pages = pico.stream('/acme/feed').pages('now', { live: true })
+  await pages.next()
+  await asRoot('DELETE', `${tokensUrl}/renewed/0`)
+  await asRoot('POST', `${node.url}/acme/feed`, { body: 'later' })
+  expect([(await pages.next()).value.records[0].text(), asked]).toEqual(['later', 2])
+  pico.close()
 })

@@ -48,7 +48,7 @@ test('settings are given, changed and shown', async () => {
   expect(byPartition[2]).toEqual({ partition: 2, start: '1', next: '2', closed: false })
   expect(await jsonOf('ls --prefix se --json')).toMatchObject([{ name: '/set' }])
   expect(await pico('tail set --partition 2')).toMatchObject({ stdout: 'b\n' })
-  expect(await pico('read set')).toMatchObject({
+  expect(await pico('trim set --seq 0')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('--partition'),
   })

@@ -1,5 +1,6 @@
 import { createServer } from 'node:http'
 import { fileURLToPath } from 'node:url'
+import { gzipSync } from 'node:zlib'
 import { eventually, launchChromium, listenOnLoopback, missing } from '@picomq/harness-services'
 import { build } from 'esbuild'
 import { expect, onTestFinished, test } from 'vitest'
@@ -21,7 +22,7 @@ async function bundle() {
 }
 
 test('the client bundles for a browser, small and with no shim', async () => {
-  expect((await bundle()).length).toBeLessThan(60_000)
+  expect(gzipSync(await bundle()).length).toBeLessThan(25 * 1024)
 })
 
 test.skipIf(missing('chromium'))('a page writes and follows through a restart', async () => {

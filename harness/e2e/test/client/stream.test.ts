@@ -102,7 +102,7 @@ describe.each([
     const [event] = await collect(stream.subscribe('beginning', { partition: 1 }))
     expect([body.equals(paged.body), body.equals(event.records[0].body)]).toEqual([true, true])
     expect(await bodiesOf(stream, 'beginning', { partition: 0 })).toEqual([])
-    await expect(stream.read()).rejects.toMatchObject({ kind: 'bad_request' })
+    expect((await stream.read()).records.map(({ partition }) => partition)).toEqual([1])
   })
 })
 

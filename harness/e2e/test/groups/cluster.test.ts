@@ -68,7 +68,21 @@ describe.skipIf(missing('postgres'))('in a cluster', () => {
     const member = await GroupMember.join(pico, 'here', ['/orders'], { heartbeatIntervalMs: 100 })
     await member.commit([{ topic: '/orders', position: '5' }])
     const before = member.assignment()
-    await cluster.nodes[0].kill()
+    await first('PUT', '/workers/offsets', { offsets: {} })
+    await pico.stream('/jobs').create({ partitions: 4 })
+    const jobs = [...'abcdefghijklmnopqrst']
+    await pico.stream('/jobs').append(jobs.map((key) => ({ key, body: key })))
+    const handled = []
+    await pico.consume({
+      group: 'workers',
+      topics: ['/jobs'],
+      live: false,
+      async handler(record) {
+        if (handled.push(record.text()) === 5) await cluster.nodes[0].kill()
+      },
+    })
+    expect(handled.sort()).toEqual(jobs)
+    expect((await pico.group('workers').lag()).filter(({ lag }) => lag > 0)).toEqual([])
     await eventually(async () => {
       expect((await second('GET', '/here')).body.members).toHaveLength(1)
     })

@@ -152,6 +152,11 @@ test('a token reaches only its own groups and topics, under its own names', asyn
 test('groups are listed a page at a time', async () => {
   for (const group of ['p1', 'p2', 'p3'])
     await pico.group(group).commit([{ topic: 'one', position: '0' }])
+  expect((await call('GET', '?prefix=p&limit=2')).body).toMatchObject({
+    items: ['p1', 'p2'],
+    next: 'p2',
+  })
+  expect((await pico.listGroups({ prefix: 'p2' })).items).toEqual([{ group: 'p2' }])
   const page = await pico.listGroups({ startAfter: 'p', limit: 2 })
   expect(page).toEqual({ items: [{ group: 'p1' }, { group: 'p2' }], next: 'p2' })
   expect(await pico.listGroups({ startAfter: 'p2' })).toEqual({

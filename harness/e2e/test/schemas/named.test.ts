@@ -210,6 +210,16 @@ test.each(Object.entries(reading))(
   },
 )
 
+test("a bound schema's name comes back as it was given", async () => {
+  await pico.putSchema('given.json', '{"type": "number"}')
+  const topic = pico.stream('/given')
+  const settings = { contentType: 'application/json', schemaValidate: true }
+  expect((await topic.create({ ...settings, schema: 'given.json' })).schema).toBe('given.json')
+  expect((await topic.create({ ...settings, schema: 'given' })).created).toBe(false)
+  await expect(topic.append('"text"')).rejects.toMatchObject({ kind: 'schema_violation' })
+  await topic.append('1')
+})
+
 test('without --schema-registry the routes refuse, and so does a topic that cannot check', async () => {
   await node.restart({ args: [] })
   await expect(pico.getSchema('shop/order')).rejects.toThrow(/--schema-registry/)

@@ -38,6 +38,11 @@ test.skipIf(missing('kcat'))('the three protocols', async () => {
   expect(output).toContain('"key":"alice"')
 })
 
+test('the recipe for import and export', async () => {
+  const output = await runCommands(`pico serve\n${block('recipes', '--format records')}`)
+  expect(output).toContain(blocksOf('docs/recipes.md', 'text')[2])
+})
+
 test('schemas', async () => {
   const commands = block('schemas', 'schema put')
   const [, reason] = /# refused: (.*)/.exec(commands)

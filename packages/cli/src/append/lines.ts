@@ -4,7 +4,7 @@ const lineFeed = 0x0a
 const carriageReturn = 0x0d
 
 /** The most that is held while waiting for a record to end. A node's own limit is usually lower. */
-const recordBytesMax = 256 * 1024 * 1024
+export const recordBytesMax = 256 * 1024 * 1024
 
 export interface Line {
   /** From 1, counting the empty lines too. */
@@ -54,12 +54,12 @@ export async function* wholeOf(input: AsyncIterable<Buffer>): AsyncGenerator<Lin
   if (size > 0) yield [{ number: 1, bytes: Buffer.concat(chunks) }]
 }
 
-function checkSize(bytes: number, what: string): void {
+export function checkSize(bytes: number, what: string): void {
   if (bytes > recordBytesMax) throw new Error(`${what} is longer than ${recordBytesMax >> 20} MiB`)
 }
 
 /** Drops a byte order mark, and turns the UTF-16 that one announces into UTF-8. */
-async function* withoutMark(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+export async function* withoutMark(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let opening: Buffer | undefined = Buffer.alloc(0)
   let convert = (bytes: Buffer, _more: boolean): Buffer => bytes
   for await (let chunk of input) {

@@ -17,6 +17,7 @@ export interface Plan {
   readonly warmupSeconds: number
   readonly targetMiBPerSecond: number | undefined
   readonly streams: number
+  readonly partitions: number
   readonly read: boolean
   readonly keep: boolean
 }
@@ -49,11 +50,11 @@ export class Run {
   }
 
   async start(): Promise<Report> {
-    const { keep } = this.#plan
+    const { keep, partitions } = this.#plan
     const created: Stream[] = []
     try {
       for (const topic of this.#topics) {
-        await topic.create({ ttlSeconds: keep ? undefined : leftoverTtlSeconds })
+        await topic.create({ partitions, ttlSeconds: keep ? undefined : leftoverTtlSeconds })
         created.push(topic)
       }
       return await this.#measure()
@@ -106,15 +107,16 @@ export class Run {
       const dueMs = gapMs ? this.#startMs + request * gapMs : now()
       while (now() < dueMs && dueMs < this.#endMs) await sleep(Math.min(dueMs - now(), napMaxMs))
       if (Math.max(dueMs, now()) >= this.#endMs) return
-      await this.#append(topics[request % topics.length] as Stream, dueMs)
+      const partition = Math.floor(request / topics.length) % this.#plan.partitions
+      await this.#append(topics[request % topics.length] as Stream, partition, dueMs)
     }
   }
 
-  async #append(topic: Stream, dueMs: number): Promise<void> {
+  async #append(topic: Stream, partition: number, dueMs: number): Promise<void> {
     const ledger = this.#ledger
     const records = Array.from({ length: this.#plan.batchRecords }, () => ledger.newRecord(dueMs))
     try {
-      const start = Number((await topic.append(records)).start)
+      const start = Number((await topic.append(records, { partition })).start)
       const nowMs = performance.now()
       for (const meter of this.#metersAt(nowMs)) {
         meter.records += records.length
@@ -122,7 +124,7 @@ export class Run {
       }
       if (!this.#plan.read) return
       for (const [at, record] of records.entries()) {
-        ledger.acknowledge(record, this.#placeOf(topic, start + at))
+        ledger.acknowledge(record, this.#placeOf(topic, partition, start + at))
       }
     } catch (error) {
       // A refusal such as `too_large` would only come again.
@@ -138,8 +140,8 @@ export class Run {
     for await (const page of topic.pages('beginning', { live: true, bytes: 8 << 20 })) {
       const nowMs = performance.now()
       const meters = this.#metersAt(nowMs)
-      for (const { body, position } of page.records) {
-        const place = this.#placeOf(topic, position)
+      for (const { body, partition, position } of page.records) {
+        const place = this.#placeOf(topic, partition, position)
         for (let at = 0; at < body.length; at += recordBytes) {
           const size = Math.min(recordBytes, body.length - at)
           const dueMs = this.#ledger.read(
@@ -156,7 +158,7 @@ export class Run {
     return nowMs < this.#total.startMs ? [this.#interval] : [this.#interval, this.#total]
   }
 
-  #placeOf(topic: Stream, position: number | string): string {
-    return this.#positioned ? `${topic.name} ${position}` : topic.name
+  #placeOf(topic: Stream, partition: number, position: number | string): string {
+    return this.#positioned ? `${topic.name} ${partition} ${position}` : topic.name
   }
 }

@@ -49,6 +49,7 @@ export default class Bench extends ClientCommand {
       min: 1,
       max: 10_000,
     }),
+    partitions: wholeFlag({ summary: 'Partitions of each topic', default: 1, min: 1, max: 1024 }),
     connections: wholeFlag({
       summary: 'HTTP/2 connections; HTTP/1.1 has one for each request in flight',
       default: 1,
@@ -80,6 +81,7 @@ export default class Bench extends ClientCommand {
       warmupSeconds: flags.warmup,
       targetMiBPerSecond: flags.target,
       streams: flags.streams,
+      partitions: flags.partitions,
       read: flags.read,
       keep: flags.keep ?? false,
     }

@@ -2,8 +2,8 @@ import { fstatSync } from 'node:fs'
 import { Flags } from '@oclif/core'
 import { parsePosition } from '@picomq/protocol'
 import { ClientCommand } from '../client-command.js'
-import { parseOffset, partitionFlag, topicArg, wholeFlag } from '../flags.js'
-import { isByteStream, writePage } from '../output.js'
+import { onlyPartitionFlag, parseOffset, topicArg, wholeFlag } from '../flags.js'
+import { bytesOfRecords, isByteStream, writeOut } from '../output.js'
 import { showProgress } from '../progress.js'
 
 export default class Read extends ClientCommand {
@@ -19,7 +19,7 @@ export default class Read extends ClientCommand {
     }),
     count: wholeFlag({ summary: 'Stop after this many records' }),
     json: Flags.boolean({ summary: 'Print each record as JSON, with all its fields' }),
-    partition: partitionFlag,
+    partition: onlyPartitionFlag,
   }
 
   async run(): Promise<void> {
@@ -37,7 +37,11 @@ export default class Read extends ClientCommand {
     const hide = fstatSync(1).isFile() ? showProgress(() => `${read} read`) : undefined
     try {
       for await (const page of stream.pages(flags.from, { count, partition, topicId: info?.id })) {
-        await writePage(page, flags.json ? 'json' : plain)
+        // The position of a read of all partitions has commas.
+        const withPartition = partition === undefined && page.next.includes(',')
+        await writeOut(
+          bytesOfRecords(page.records, { format: flags.json ? 'json' : plain, withPartition }),
+        )
         read += page.records.length
       }
     } finally {

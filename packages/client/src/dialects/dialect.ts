@@ -30,6 +30,7 @@ export interface Payload {
 
 /** Where a read was asked to start, where it ended, and the topic's content type. */
 export interface Span {
+  readonly partition: number
   readonly from: Start
   readonly next: Position
   readonly contentType: string

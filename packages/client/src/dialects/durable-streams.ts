@@ -12,6 +12,7 @@ import {
 } from '@picomq/protocol'
 import { ClientError } from '../errors.js'
 import { exactPositionOf, type Start } from '../inputs.js'
+import { ReadRecord } from '../record.js'
 import type { StreamRecord } from '../results.js'
 import { type Dialect, requiredHeader, type Span } from './dialect.js'
 
@@ -66,9 +67,10 @@ function textOf(from: Start): string {
   return from === 'beginning' ? '-1' : from
 }
 
-function bodyOf({ key, headers, body }: RecordInput): Uint8Array {
-  if (body && !key && headers.length === 0) return body
-  const message = 'Durable Streams has no keys, headers or tombstones; use the Pico protocol'
+function bodyOf({ key, headers, body, timestampMs }: RecordInput): Uint8Array {
+  if (body && !key && headers.length === 0 && timestampMs === undefined) return body
+  const message =
+    'Durable Streams has no keys, headers, timestamps or tombstones; use the Pico protocol'
   throw new ClientError('unsupported', message)
 }
 
@@ -81,8 +83,10 @@ function checkJson(body: Uint8Array, recordIndex: number): void {
   }
 }
 
-function recordsOf(body: Uint8Array, { from, next, contentType }: Span): StreamRecord[] {
+function recordsOf(body: Uint8Array, { partition, from, next, contentType }: Span): StreamRecord[] {
   if (body.length === 0) return []
+  const recordOf = (body: Uint8Array, position: string, next: string): StreamRecord =>
+    new ReadRecord({ partition, position, next }, { body, key: null, headers: [] })
   const at = (offset: number): string => formatDsOffset(offset, next.tag)
   if (!isJson(contentType)) {
     return [
@@ -92,8 +96,4 @@ function recordsOf(body: Uint8Array, { from, next, contentType }: Span): StreamR
   const values = splitJson(body, Number.POSITIVE_INFINITY)
   const first = next.offset - values.length
   return values.map((value, index) => recordOf(value, at(first + index), at(first + index + 1)))
-}
-
-function recordOf(body: Uint8Array, position: string, next: string): StreamRecord {
-  return { position, next, body, tombstone: false, key: null, headers: [], timestampMs: undefined }
 }

@@ -3,12 +3,14 @@ import {
   decodeReadBinary,
   decodeReadJson,
   encodeAppendBinary,
+  encodeAppendJson,
   formatEventId,
   type Position,
   picoHeaders,
   type StoredRecord,
 } from '@picomq/protocol'
 import type { Start } from '../inputs.js'
+import { ReadRecord } from '../record.js'
 import type { StreamRecord } from '../results.js'
 import { type Dialect, numberHeader, requiredHeader } from './dialect.js'
 
@@ -18,11 +20,15 @@ export const picoDialect: Dialect = {
   typed: false,
   positionOf: (offset) => String(offset),
 
-  encode: (records) => ({
-    contentType: batchContentTypes.binary,
-    body: encodeAppendBinary(records),
-    count: records.length,
-  }),
+  encode(records) {
+    // Only the JSON form has a place for a record's own time.
+    const timed = records.some(({ timestampMs }) => timestampMs !== undefined)
+    return {
+      contentType: timed ? batchContentTypes.json : batchContentTypes.binary,
+      body: timed ? encodeAppendJson(records) : encodeAppendBinary(records),
+      count: records.length,
+    }
+  },
 
   appended(reply, count) {
     const start = reply.header(picoHeaders.startSeq)
@@ -42,8 +48,8 @@ export const picoDialect: Dialect = {
     keep_alive: keepAlive === false ? 'false' : undefined,
   }),
   eventQuery: (from) => ({ seq: seqOf(from) }),
-  pageRecords: (body) => decodeReadBinary(body).map(streamRecordOf),
-  eventRecords: (data) => decodeReadJson(data).map(streamRecordOf),
+  pageRecords: (body, { partition }) => recordsOf(decodeReadBinary(body), partition),
+  eventRecords: (data, { partition }) => recordsOf(decodeReadJson(data), partition),
 
   control(data) {
     const { next_seq: next, up_to_date: upToDate, closed } = JSON.parse(data)
@@ -61,14 +67,9 @@ export function picoPositionOf({ offset, tag }: Position): string {
   return tag === undefined ? String(offset) : formatEventId(offset, tag)
 }
 
-function streamRecordOf({ offset, timestampMs, key, headers, body }: StoredRecord): StreamRecord {
-  return {
-    position: String(offset),
-    next: String(offset + 1),
-    body: body ?? new Uint8Array(),
-    tombstone: body === null,
-    key,
-    headers,
-    timestampMs,
-  }
+function recordsOf(stored: readonly StoredRecord[], partition: number): StreamRecord[] {
+  return stored.map((record) => {
+    const { offset } = record
+    return new ReadRecord({ partition, position: String(offset), next: String(offset + 1) }, record)
+  })
 }

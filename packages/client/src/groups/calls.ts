@@ -1,7 +1,7 @@
 import { formatDsOffset, parsePartitionName } from '@picomq/protocol'
 import { ClientError } from '../errors.js'
 import { checkWhole, exactOffsetOf, topicNameOf } from '../inputs.js'
-import type { Protocol, RequestOptions } from '../options.js'
+import type { Protocol, RequestOptions, StreamOptions } from '../options.js'
 import type { Stream } from '../stream.js'
 import type { CommittedOffset, OffsetToCommit, TopicPartition } from './types.js'
 
@@ -11,7 +11,7 @@ export const groupsPath = '/_pico/_groups'
 export interface GroupHost {
   readonly protocol: Protocol
   request<T>(method: string, path: string, options?: RequestOptions): Promise<T>
-  stream(name: string): Stream
+  stream(name: string, options?: StreamOptions): Stream
 }
 
 /** Who is committing, if that is to be checked. */

@@ -1,8 +1,7 @@
-import type { Connection } from '../connection.js'
 import { asClientError, ClientError, isTransient } from '../errors.js'
 import type { CallOptions } from '../options.js'
 import { onAbort, pause } from '../signals.js'
-import { keyOf, partitionOf } from './calls.js'
+import { type GroupHost, keyOf, partitionOf } from './calls.js'
 import { mustRejoin, Seat } from './seat.js'
 import type { Assignment, JoinOptions, OffsetToCommit } from './types.js'
 
@@ -27,11 +26,13 @@ export class GroupMember {
   readonly #holders = new Set<Promise<void>>()
   readonly #watchers = new Set<() => void>()
   #commits: Promise<unknown> = Promise.resolve()
+  /** The positions committed since the member last began to join, which its assignment may lack. */
+  readonly #committed = new Map<string, string>()
   readonly #running: Promise<void>
 
   /** Resolves with the first assignment. A topic that does not exist is shared out once it does. */
   static async join(
-    pico: Connection,
+    pico: GroupHost,
     group: string,
     topics: readonly string[],
     options: JoinOptions = {},
@@ -54,7 +55,7 @@ export class GroupMember {
 
   /**
    * The current assignment and each later one, until the member leaves or fails for good. In a
-   * rebalance the member waits, for up to half its session timeout, until the loop asks for the
+   * rebalance the member waits, for up to its rebalance timeout, until the loop asks for the
    * next: so a commit made in the loop's body reaches the partition's next reader.
    */
   async *assignments(): AsyncGenerator<Assignment, void> {
@@ -70,7 +71,12 @@ export class GroupMember {
       })
       this.#holders.add(held)
       try {
-        yield last
+        await this.#commits
+        const partitions = last.partitions.map((each) => ({
+          ...each,
+          position: this.#committed.get(keyOf(each)) ?? each.position,
+        }))
+        yield this.#committed.size > 0 ? { ...last, partitions } : last
       } finally {
         this.#holders.delete(held)
         release()
@@ -90,7 +96,10 @@ export class GroupMember {
     if (foreign) throw new ClientError('conflict', `${foreign} is not assigned to this member`)
 
     const credentials = this.#seat.credentials(assignment)
-    const done = this.#commits.then(() => this.#seat.calls.commit(offsets, credentials, signal))
+    const done = this.#commits.then(async () => {
+      await this.#seat.calls.commit(offsets, credentials, signal)
+      for (const each of offsets) this.#committed.set(keyOf(partitionOf(each)), each.position)
+    })
     this.#commits = done.catch(ignore)
     await done.catch((error: ClientError) => {
       if (!mustRejoin(error)) throw error
@@ -152,7 +161,13 @@ export class GroupMember {
     void Promise.all(this.#holders)
       .then(() => this.#commits)
       .then(() => done.abort())
-    await pause(this.#seat.sessionTimeoutMs / 2, done.signal)
+    const deadline = setTimeout(() => done.abort(), this.#seat.rebalanceTimeoutMs)
+    while (!done.signal.aborted) {
+      await pause(this.#seat.heartbeatIntervalMs, done.signal)
+      // It is refused while the group rebalances, and still keeps the session.
+      await this.#seat.heartbeat(this.#current, done.signal).catch(ignore)
+    }
+    clearTimeout(deadline)
     stopListening()
   }
 
@@ -160,6 +175,8 @@ export class GroupMember {
     const { signal } = this.#ended
     while (!signal.aborted) {
       try {
+        await this.#commits
+        this.#committed.clear()
         const next = await this.#seat.join(signal)
         if (!signal.aborted) this.#take(next)
         return

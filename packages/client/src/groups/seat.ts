@@ -1,11 +1,13 @@
 import { parsePartitionName } from '@picomq/protocol'
-import type { Connection } from '../connection.js'
 import { ClientError } from '../errors.js'
-import { checkWhole, topicNameOf } from '../inputs.js'
-import { type Credentials, GroupCalls, keyOf } from './calls.js'
+import { checkOptions, checkWhole, topicNameOf } from '../inputs.js'
+import { type Credentials, GroupCalls, type GroupHost, keyOf } from './calls.js'
 import type { Assignment, JoinOptions } from './types.js'
 
-/** A join is held until the slowest member is back, and a session lasts at most 300 s. */
+export const joinKeys =
+  'instanceId clientId sessionTimeoutMs heartbeatIntervalMs rebalanceTimeoutMs signal'
+
+/** A join is held until the slowest member is back. One that takes longer is made again. */
 const joinTimeoutMs = 310_000
 
 /** One member's requests, and the id under which the coordinator knows it. */
@@ -13,12 +15,15 @@ export class Seat {
   readonly calls: GroupCalls
   readonly sessionTimeoutMs: number
   readonly heartbeatIntervalMs: number
+  readonly rebalanceTimeoutMs: number
   readonly #subscription: string[]
   readonly #options: JoinOptions
   #memberId: string | undefined
 
-  constructor(pico: Connection, group: string, topics: readonly string[], options: JoinOptions) {
-    const { sessionTimeoutMs = 30_000 } = options
+  constructor(pico: GroupHost, group: string, topics: readonly string[], options: JoinOptions) {
+    checkOptions('join', options, joinKeys)
+    const { sessionTimeoutMs = 30_000, rebalanceTimeoutMs = 300_000 } = options
+    this.rebalanceTimeoutMs = checkWhole('rebalanceTimeoutMs', rebalanceTimeoutMs, 1)
     const { heartbeatIntervalMs = Math.min(1000, Math.ceil(sessionTimeoutMs / 3)) } = options
     this.calls = new GroupCalls(pico, group)
     this.sessionTimeoutMs = checkWhole('sessionTimeoutMs', sessionTimeoutMs, 1000)
@@ -75,6 +80,7 @@ export class Seat {
         instanceId,
         clientId,
         sessionTimeoutMs,
+        rebalanceTimeoutMs: this.rebalanceTimeoutMs,
       }
       try {
         const options = { json, idempotent: true, timeoutMs: joinTimeoutMs, signal }

@@ -1,4 +1,5 @@
 import type { CallOptions } from '../options.js'
+import type { StreamRecord } from '../results.js'
 
 export interface TopicPartition {
   readonly topic: string
@@ -45,6 +46,7 @@ export interface PartitionLag extends TopicPartition {
 }
 
 export interface GroupListOptions extends CallOptions {
+  readonly prefix?: string
   /** Default 100, at most 1000. */
   readonly limit?: number
   readonly startAfter?: string
@@ -65,6 +67,8 @@ export interface JoinOptions extends CallOptions {
   readonly sessionTimeoutMs?: number
   /** Default 1,000, or a third of the session timeout if that is less. */
   readonly heartbeatIntervalMs?: number
+  /** How long a rebalance waits for the work in hand. Default 300,000, or in `consume` no limit. */
+  readonly rebalanceTimeoutMs?: number
 }
 
 export interface Assignment {
@@ -74,4 +78,27 @@ export interface Assignment {
   readonly partitions: readonly (TopicPartition & { readonly position: string })[]
   /** Aborts when the member must stop reading these partitions. */
   readonly signal: AbortSignal
+}
+
+export interface ConsumedRecord extends StreamRecord {
+  readonly topic: string
+}
+
+export interface ConsumeOptions extends JoinOptions {
+  readonly group: string
+  readonly topics: readonly string[]
+  /** `attempt` counts from 0. */
+  readonly handler: (record: ConsumedRecord, context: { readonly attempt: number }) => unknown
+  /** Handlers at a time, each on another partition. Default 1. */
+  readonly concurrency?: number
+  /** Further attempts after a handler has thrown. Default 3. */
+  readonly retries?: number
+  /** The pause before the first, which then doubles up to 30 s. Default 100. */
+  readonly retryDelayMs?: number
+  /** The topic for a record that fails every time. Without one, the consumer stops at it. */
+  readonly deadLetter?: string
+  /** Told of records that were trimmed before they were read. Without it, the consumer stops. */
+  readonly onTrimmed?: (gap: TopicPartition & { from: string; to: string }) => unknown
+  /** With `false`, it ends once it has handled what its partitions hold. */
+  readonly live?: boolean
 }

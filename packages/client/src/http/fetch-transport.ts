@@ -1,6 +1,7 @@
 import type { Incoming, Transport } from './transport.js'
 
 export const fetchTransport: Transport = {
+  resends: true,
   send({ method, origin, target, headers, body }) {
     const controller = new AbortController()
     // A cached page could hide newer records, or those of a topic that was created again.

@@ -1,8 +1,9 @@
 import { asClientError, ClientError, isTransient, withOutcome } from '../errors.js'
 import type { ConnectOptions, RequestOptions, RetryOptions } from '../options.js'
-import { abortError, checkAbort } from '../signals.js'
+import { abortable, abortError, checkAbort } from '../signals.js'
 import { Attempt } from './attempt.js'
 import { Backoff } from './backoff.js'
+import { Credentials } from './credentials.js'
 import { type Address, Nodes, redirectedTo } from './nodes.js'
 import { refusalOf } from './refusal.js'
 import type { Incoming, ReplyHead, Transport } from './transport.js'
@@ -48,7 +49,7 @@ export class Requester {
   readonly #transport: Transport
   readonly #retry: RetryOptions | undefined
   readonly #timeoutMs: number
-  readonly #credentials: HeaderValues | undefined
+  readonly #credentials: Credentials
   readonly #closing = new AbortController()
   #hasContact = false
 
@@ -57,10 +58,7 @@ export class Requester {
     this.#transport = transport
     this.#retry = options.retry === false ? undefined : (options.retry ?? {})
     this.#timeoutMs = options.timeoutMs ?? 30_000
-    // A node relays a request that has a token, unless it is told that the token will follow.
-    if (options.token) {
-      this.#credentials = { authorization: `Bearer ${options.token.trim()}`, prefer: 'redirect' }
-    }
+    this.#credentials = new Credentials(options.token)
   }
 
   async send(call: Call): Promise<Reply> {
@@ -112,10 +110,24 @@ export class Requester {
     this.#transport.close()
   }
 
-  async #reach<T>(call: Call, take: Take<T>): Promise<T> {
+  #reach<T>(call: Call, take: Take<T>): Promise<T> {
+    const token = this.#credentials.token()
+    if (typeof token !== 'object') return this.#reachWith(token, call, take)
+    return abortable(token, call.signal).then((text) =>
+      this.#reachWith(text, call, take).catch(async (error: ClientError) => {
+        if (error.status !== 401) throw error
+        this.#credentials.renew(token)
+        return this.#reachWith(await this.#credentials.token(), call, take)
+      }),
+    )
+  }
+
+  async #reachWith<T>(token: string | undefined, call: Call, take: Take<T>): Promise<T> {
     const { method, body, route, signal } = call
     const target = call.path + queryOf(call.query)
-    const headers = headersOf({ ...this.#credentials, ...call.headers })
+    // A node relays a request that has a token, unless it is told that the token will follow.
+    const credentials = token && { authorization: `Bearer ${token.trim()}`, prefer: 'redirect' }
+    const headers = headersOf({ ...credentials, ...call.headers })
     const silenceMs = (call.timeoutMs ?? this.#timeoutMs) + (call.live ? liveHoldMs : 0)
     const limits = { silenceMs, signals: [signal, this.#closing.signal] }
     let node = this.#nodes.pick(route)

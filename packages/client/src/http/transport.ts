@@ -29,6 +29,8 @@ export interface Exchange {
 
 /** One HTTP request, with no retry. */
 export interface Transport {
+  /** It may send a request again by itself when an old socket breaks. */
+  readonly resends?: boolean
   send(request: Outgoing): Exchange
   close(): void
 }

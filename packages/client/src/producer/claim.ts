@@ -1,6 +1,7 @@
 import { picoHeaders } from '@picomq/protocol'
 import { ClientError } from '../errors.js'
 import type { HeaderValues } from '../http/requester.js'
+import { randomId } from '../inputs.js'
 import type { FollowOptions } from '../options.js'
 import type { AppendResult } from '../results.js'
 import type { Topic } from '../topic.js'
@@ -10,6 +11,9 @@ const rivalsMax = 16
 
 export interface ClaimOptions extends FollowOptions {
   readonly epoch?: number
+  /** A topic that was created again must not get the middle of this producer's records. */
+  readonly topicId: string
+  readonly contentType: string
 }
 
 /**
@@ -23,11 +27,10 @@ export class Claim {
   readonly #topic: Topic
   readonly #id: string
   readonly #options: ClaimOptions
-  #target: { readonly topicId: string; readonly contentType: string } | undefined
   #epoch: number
   /** With no epoch given, the first claim outbids whoever holds the id. A later one never does. */
   #bidsLeft: number
-  #nonce = newNonce()
+  #nonce = randomId()
   #nextSeq = 0
 
   constructor(topic: Topic, id: string, options: ClaimOptions) {
@@ -45,14 +48,10 @@ export class Claim {
   /** One try, which may be repeated after any failure. */
   async take(): Promise<void> {
     const topic = this.#topic
-    if (!this.#target) {
-      const info = topic.infoOf(await topic.http.sendOnce(topic.call('HEAD', this.#options)))
-      this.#target = { topicId: this.#options.topicId ?? info.id, contentType: info.contentType }
-    }
     while (!this.held) {
       try {
         const headers = { ...this.#stamp(0), [picoHeaders.producerClaim]: true }
-        await topic.http.sendOnce(topic.call('POST', this.#pinned(), { headers }))
+        await topic.http.sendOnce(topic.call('POST', this.#options, { headers }))
         this.#nextSeq = 1
         this.#bidsLeft = 0
       } catch (error) {
@@ -65,7 +64,7 @@ export class Claim {
 
   /** Starts over. With a new nonce, no request that is still on its way can pass for a new one. */
   drop(): void {
-    this.#nonce = newNonce()
+    this.#nonce = randomId()
     this.#nextSeq = 0
   }
 
@@ -73,25 +72,14 @@ export class Claim {
   async send(batch: Batch): Promise<AppendResult> {
     const topic = this.#topic
     batch.seq ??= this.#nextSeq++
-    batch.payload ??= topic.dialect.encode(batch.records, this.#target?.contentType ?? '')
+    batch.payload ??= topic.dialect.encode(batch.records, this.#options.contentType)
     batch.records = []
-    const call = topic.appendCall(batch.payload, this.#pinned(), this.#stamp(batch.seq))
+    const call = topic.appendCall(batch.payload, this.#options, this.#stamp(batch.seq))
     return topic.dialect.appended(await topic.http.sendOnce(call), batch.payload.count)
-  }
-
-  /** A topic that was created again must not get the middle of this producer's records. */
-  #pinned(): FollowOptions {
-    return { ...this.#options, topicId: this.#target?.topicId }
   }
 
   #stamp(seq: number): HeaderValues {
     const stamp = this.#topic.stampHeaders({ id: this.#id, epoch: this.#epoch, seq })
     return { ...stamp, [picoHeaders.producerNonce]: this.#nonce }
   }
-}
-
-// `randomUUID` is missing from pages that are served over plain HTTP.
-function newNonce(): string {
-  const words = crypto.getRandomValues(new Uint32Array(4))
-  return Array.from(words, (word) => word.toString(16).padStart(8, '0')).join('')
 }

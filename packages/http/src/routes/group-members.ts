@@ -47,6 +47,10 @@ export const memberOperations = [
       instanceId: optionalText,
       clientId: optionalText,
       sessionTimeoutMs: z.int().nullish(),
+      rebalanceTimeoutMs: whole
+        .min(1)
+        .max(2 ** 31 - 1)
+        .nullish(),
     }),
     answer: assignment,
     authorize: mayConsume,
@@ -63,6 +67,7 @@ export const memberOperations = [
         clientId: body.clientId ?? '',
         clientHost: exchange.request.socket.remoteAddress ?? '',
         sessionTimeoutMs: body.sessionTimeoutMs ?? sessionTimeoutMsDefault,
+        rebalanceTimeoutMs: body.rebalanceTimeoutMs ?? undefined,
         signal: gone.signal,
       })
       return assignmentOf(given)

@@ -29,14 +29,19 @@ const list = operation({
   route: 'GET ',
   id: 'listGroups',
   summary: 'List consumer groups',
-  query: z.object({ limit: pageSize(100, 1000), start_after: startAfter }),
+  query: z.object({
+    prefix: z.string().optional().describe('The start of their ids.'),
+    limit: pageSize(100, 1000),
+    start_after: startAfter,
+  }),
   answer: z.object({
     groups: z.array(z.object({ group: z.string() })),
+    items: z.array(z.string()).describe('The same, as ids.'),
     next: z.string().nullable(),
   }),
-  async serve({ session, query: { limit, start_after: startAfter } }) {
-    const { groups, next } = await session.groups.list({ limit, startAfter })
-    return { groups: groups.map((group) => ({ group })), next }
+  async serve({ session, query: { prefix, limit, start_after: startAfter } }) {
+    const { groups, next } = await session.groups.list({ prefix, limit, startAfter })
+    return { groups: groups.map((group) => ({ group })), items: groups, next }
   },
 })
 

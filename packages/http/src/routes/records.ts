@@ -48,7 +48,10 @@ function answer(description: string, sent: z.ZodRawShape = {}, content?: object)
 }
 
 export function recordOperations(): Described[] {
-  const given = record.extend({ headers: headerList.or(z.record(text, text)).optional() })
+  const given = record.extend({
+    headers: headerList.or(z.record(text, text)).optional(),
+    timestamp: whole.optional(),
+  })
   const requestBody = {
     description: 'A batch, or under any other content type one record.',
     content: {

@@ -14,9 +14,17 @@ writeInt64(header, batchField.producerId, -1)
 header.writeInt16BE(-1, batchField.producerEpoch)
 header.writeInt32BE(-1, batchField.baseSequence)
 
-/** Encodes one uncompressed batch whose records all have the server's time. */
+/** Encodes one uncompressed batch whose records have the server's time, unless they bring their own. */
 export function encodeBatch(records: readonly RecordInput[], timestampMs: number): Buffer {
-  const sizes = records.map(recordSize)
+  const times = records.some((record) => record.timestampMs !== undefined)
+    ? records.map((record) => record.timestampMs ?? timestampMs)
+    : undefined
+  // Times are counted from the earliest, so that none is negative.
+  const baseMs = times?.reduce((left, right) => Math.min(left, right)) ?? timestampMs
+  const deltas = times?.map((time) => varlongOf(time - baseMs))
+  const sizes = records.map(
+    (record, index) => recordSize(record, index) + (deltas?.[index]?.length ?? 1),
+  )
   let total: number = batchField.records
   for (const size of sizes) total += varintSize(size) + size
 
@@ -24,15 +32,17 @@ export function encodeBatch(records: readonly RecordInput[], timestampMs: number
   batch.set(header)
   writeInt32(batch, batchField.length, total - batchField.leaderEpoch)
   writeInt32(batch, batchField.lastOffsetDelta, records.length - 1)
-  writeInt64(batch, batchField.baseTimestamp, timestampMs)
-  writeInt64(batch, batchField.maxTimestamp, timestampMs)
+  writeInt64(batch, batchField.baseTimestamp, baseMs)
+  writeInt64(batch, batchField.maxTimestamp, latestTimeOf(records, timestampMs))
+  if (times) batch.writeInt16BE(0, batchField.attributes)
   writeInt32(batch, batchField.recordCount, records.length)
 
   let position: number = batchField.records
   records.forEach(({ key, body, headers }, index) => {
     position = writeVarint(batch, position, sizes[index] as number)
     batch[position++] = 0
-    batch[position++] = 0
+    if (deltas) for (const byte of deltas[index] as number[]) batch[position++] = byte
+    else batch[position++] = 0
     position = writeVarint(batch, position, index)
     position = writeBytes(batch, position, key)
     position = writeBytes(batch, position, body)
@@ -47,8 +57,23 @@ export function encodeBatch(records: readonly RecordInput[], timestampMs: number
   return batch
 }
 
+export function latestTimeOf(records: readonly RecordInput[], serverTimeMs: number): number {
+  let latest = records.length > 0 ? -Infinity : serverTimeMs
+  for (const { timestampMs = serverTimeMs } of records) latest = Math.max(latest, timestampMs)
+  return latest
+}
+
+/** For values from 0 up, which may not fit the 32 bits of a shift. */
+function varlongOf(value: number): number[] {
+  const bytes: number[] = []
+  let rest = value * 2
+  for (; rest > 0x7f; rest = Math.floor(rest / 128)) bytes.push((rest % 128) | 0x80)
+  return [...bytes, rest]
+}
+
+/** All but its time. */
 function recordSize({ key, body, headers }: RecordInput, index: number): number {
-  let size = 2 + varintSize(index) + bytesSize(key) + bytesSize(body) + varintSize(headers.length)
+  let size = 1 + varintSize(index) + bytesSize(key) + bytesSize(body) + varintSize(headers.length)
   for (const { name, value } of headers) {
     const nameLength = Buffer.byteLength(name)
     size += varintSize(nameLength) + nameLength + bytesSize(value)

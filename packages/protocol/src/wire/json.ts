@@ -1,6 +1,6 @@
 //   append = {"records": [record]}
 //   read   = [{seq, timestamp, ...record}]
-//   record = {key?, headers?, body}
+//   record = {key?, headers?, body, timestamp?}
 //   headers = [{name, value}], or in an append also {name: value}
 //
 // `key`, `value` and `body` are text or null. Other bytes go in base64 as `key_b64` and so on.
@@ -13,9 +13,10 @@ import { LongString, loneSurrogate } from './long-string.js'
 
 type Fields = Record<string, unknown>
 
-const recordFields = ['body', 'body_b64', 'key', 'key_b64', 'headers']
+const recordFields = ['body', 'body_b64', 'key', 'key_b64', 'headers', 'timestamp']
 const headerFields = ['name', 'value', 'value_b64']
 const base64Field = { body: 'body_b64', key: 'key_b64', value: 'value_b64' } as const
+const timeMaxMs = Date.UTC(10_000, 0)
 
 /** One element of a JSON read. It is one line, so it can be the data of a server-sent event. */
 export function encodeRecordJson(record: StoredRecord): string {
@@ -60,7 +61,7 @@ export function decodeReadJson(input: Uint8Array | string): StoredRecord[] {
     if (typeof seq !== 'number' || typeof timestamp !== 'number') {
       throw badRecord(index, '"seq" and "timestamp" must be numbers')
     }
-    return { offset: seq, timestampMs: timestamp, ...recordOf(fields, index) }
+    return { ...recordOf(fields, index), offset: seq, timestampMs: timestamp }
   })
 }
 
@@ -91,7 +92,13 @@ function recordOf(fields: Fields, index: number, checkHeaders?: HeaderCheck): Re
   const body = bytesOf(fields, 'body', index)
   if (body === undefined) throw badRecord(index, 'it needs "body" or "body_b64"')
   const key = bytesOf(fields, 'key', index) ?? null
-  return { key, headers: headersOf(fields.headers, index, checkHeaders), body }
+  const record = { key, headers: headersOf(fields.headers, index, checkHeaders), body }
+  const { timestamp = null } = fields
+  if (timestamp === null || !checkHeaders) return record
+  if (!Number.isInteger(timestamp) || Math.abs(Number(timestamp)) > timeMaxMs) {
+    throw badRecord(index, '"timestamp" must be a whole number of milliseconds since 1970')
+  }
+  return { ...record, timestampMs: timestamp as number }
 }
 
 function headersOf(given: unknown, index: number, checkHeaders?: HeaderCheck): RecordHeader[] {
@@ -160,4 +167,11 @@ function isObject(value: unknown): value is Fields {
     !Array.isArray(value) &&
     !(value instanceof LongString)
   )
+}
+
+export function encodeAppendJson(records: readonly RecordInput[]): Uint8Array {
+  const items = records.map(
+    (each) => `{"timestamp":${each.timestampMs ?? null},${membersOf(each)}}`,
+  )
+  return encodeUtf8(`{"records":[${items.join(',')}]}`)
 }

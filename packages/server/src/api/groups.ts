@@ -107,6 +107,8 @@ export interface SyncResult {
 
 export interface SubscribeRequest extends Applicant {
   readonly topics: readonly string[]
+  /** How long a rebalance waits for it to join again. By default its session timeout. */
+  readonly rebalanceTimeoutMs?: number
 }
 
 /** A partition, with the size of its topic, on which its HTTP name depends. */
@@ -229,7 +231,11 @@ export interface Groups {
   /** The groups that this node coordinates, and that the caller may describe. */
   listLocal(): Promise<GroupSummary[]>
   /** The whole cluster's groups that the caller may describe. Works on any node. */
-  list(request: { readonly startAfter?: string; readonly limit: number }): Promise<GroupPage>
+  list(request: {
+    readonly prefix?: string
+    readonly startAfter?: string
+    readonly limit: number
+  }): Promise<GroupPage>
   /** Fails with `group_not_found` or `non_empty_group`. */
   delete(group: string): Promise<void>
 }

@@ -73,13 +73,13 @@ export function adminCalls(coordinator: Coordinator<Group>, caller: Caller): Adm
       return unlessMissing<GroupDescription | undefined>(found, () => undefined)
     },
 
-    async list({ startAfter, limit }) {
+    async list({ prefix = '', startAfter, limit }) {
       grant.require('describe_group')
       // The cursor must be a name that the caller may see, so a page reads on until it has one.
       const groups: string[] = []
       let after = startAfter === undefined ? undefined : absolute(startAfter)
       for (;;) {
-        const ids = await coordinator.list(absolute(''), after, pageSize)
+        const ids = await coordinator.list(absolute(prefix), after, pageSize)
         groups.push(...ids.filter(mayDescribe).map(relative))
         if (groups.length > limit) {
           return { groups: groups.slice(0, limit), next: groups[limit - 1] ?? null }

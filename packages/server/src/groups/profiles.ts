@@ -1,4 +1,10 @@
-import { type Applicant, GroupError, httpProtocolType, type JoinRequest } from '../api/groups.js'
+import {
+  type Applicant,
+  GroupError,
+  httpProtocolType,
+  type JoinRequest,
+  type SubscribeRequest,
+} from '../api/groups.js'
 import { consumerProtocolType, subscribedTopics } from './consumer-protocol.js'
 import { checkApplicant } from './limits.js'
 import { noBytes, type Profile, type TopicShape } from './member.js'
@@ -31,12 +37,12 @@ export function kafkaProfile(request: JoinRequest): Profile {
   }
 }
 
-export function httpProfile(applicant: Applicant, topics: Profile['topics']): Profile {
+export function httpProfile(applicant: SubscribeRequest, topics: Profile['topics']): Profile {
   let bytes = 0
   for (const name of topics.keys()) bytes += entryBytes + name.length
   return {
     ...commonPart(applicant, bytes),
-    rebalanceTimeoutMs: applicant.sessionTimeoutMs,
+    rebalanceTimeoutMs: applicant.rebalanceTimeoutMs ?? applicant.sessionTimeoutMs,
     protocolType: httpProtocolType,
     protocols: httpProtocols,
     topics,

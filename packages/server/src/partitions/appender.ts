@@ -6,7 +6,13 @@ import type {
   StreamRow,
   StreamState,
 } from '@picomq/metadata'
-import { type BatchHeader, encodeBatch, placeBatch, stampBatch } from '@picomq/protocol/batch'
+import {
+  type BatchHeader,
+  encodeBatch,
+  latestTimeOf,
+  placeBatch,
+  stampBatch,
+} from '@picomq/protocol/batch'
 import type { Stream } from '@picomq/s3stream'
 import type { AppendRequest, AppendResult, ProducerStamp } from '../api/partition.js'
 import { nothingWritten, outcomeUnknown } from '../util/outcomes.js'
@@ -135,7 +141,9 @@ export class Appender {
     }
     if (writerSeq !== undefined) patch = { ...patch, seq: writerSeq } satisfies StreamState
     if (close) patch = { ...patch, closed: true } satisfies StreamState
-    const recordTimeMs = header && !request.appendTime ? header.maxTimestampMs : timeMs
+    const recordTimeMs = request.appendTime
+      ? timeMs
+      : (header?.maxTimestampMs ?? latestTimeOf(records, timeMs))
     stream.append({ batch, count, timeMs, recordTimeMs, patch })
 
     this.#lastTimeMs = timeMs

@@ -17,10 +17,10 @@ export function withAbsoluteSchema<Settings extends Binding>(
   const rights = new SchemaRights(grant)
   const { prefix, name } = bindingOf(schema)
   if (prefix && !name) throw new PicoError('bad_request', `"${prefix}" needs a name after it`)
-  const absolute =
-    prefix === subjectPrefix
-      ? rights.require('head', name)
-      : parseSchemaName(rights.require('head', parseSchemaName(name).name)).name
+  const bare = prefix === subjectPrefix ? name : parseSchemaName(name).name
+  // The extension is kept, so that the name comes back as it was given.
+  const absolute = rights.require('head', bare) + name.slice(bare.length)
+  if (prefix !== subjectPrefix) parseSchemaName(absolute)
   return { ...settings, schema: prefix + absolute }
 }
 

@@ -104,3 +104,7 @@ function pathFault(name: string): string | undefined {
   const long = segments.some((segment) => Buffer.byteLength(segment) > segmentBytesMax)
   return long ? `a segment is over ${segmentBytesMax} bytes` : undefined
 }
+
+export function withoutExtension(name: string): string {
+  return name.slice(0, name.length - (extensionOf(name)?.[1].length ?? 0))
+}
