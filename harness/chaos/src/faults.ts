@@ -1,15 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ClusterNode } from '@picomq/harness-e2e'
-import type { Postgres, TcpRelay } from '@picomq/harness-services'
+import type { TcpRelay } from '@picomq/harness-services'
+import type { Database } from './database.js'
 import type { Random } from './random.js'
 
 export interface Blow {
   readonly node: ClusterNode
-  readonly postgres: Postgres
+  readonly database: Database
   /** How long the fault lasts. */
   readonly durationMs: number
   readonly random: Random
+  /** Resolves once every topic has taken a new append. */
+  readonly progress: () => Promise<void>
 }
+
+/** How soon writes must resume beside a node that stays cut off. */
+const resumeMs = 15_000
 
 async function disconnect(
   relay: TcpRelay | undefined,
@@ -22,6 +28,23 @@ async function disconnect(
   if (manner === 'lose') relay?.cut()
   relay?.restore()
 }
+
+/** Keeps the node cut off until the others have taken its work. */
+async function strand(relay: TcpRelay | undefined, { node, progress }: Blow): Promise<void> {
+  const startedAtMs = performance.now()
+  relay?.cut()
+  try {
+    // Streams that are open take appends without Postgres, until their node is replaced.
+    if (relay === node.postgresRelay) await Promise.race([node.program.exited, sleep(resumeMs)])
+    await progress()
+  } finally {
+    relay?.restore()
+  }
+  const tookMs = Math.round(performance.now() - startedAtMs)
+  if (tookMs > resumeMs) throw new SlowRecovery(`writes resumed after ${tookMs} ms`)
+}
+
+export class SlowRecovery extends Error {}
 
 /** Each resolves once it is over. A node that has ended is started again afterwards. */
 export const faults = {
@@ -39,11 +62,29 @@ export const faults = {
   },
   'cut-from-postgres': (blow: Blow): Promise<void> => disconnect(blow.node.postgresRelay, blow),
   'cut-from-store': (blow: Blow): Promise<void> => disconnect(blow.node.storeRelay, blow),
-  async 'restart-postgres'({ postgres, durationMs }: Blow): Promise<void> {
-    await postgres.stop()
+  async 'restart-postgres'({ database: { server }, durationMs }: Blow): Promise<void> {
+    await server.stop()
     await sleep(durationMs)
-    await postgres.restart()
+    await server.restart()
   },
+  'strand-from-postgres': (blow: Blow): Promise<void> => strand(blow.node.postgresRelay, blow),
+  'strand-from-store': (blow: Blow): Promise<void> => strand(blow.node.storeRelay, blow),
+  'lose-postgres': ({ database }: Blow): Promise<void> => database.lose(),
+  'fail-over-to-lagging-replica': ({ database, durationMs }: Blow): Promise<void> =>
+    database.failOver({ lagMs: durationMs }),
+}
+
+/** These would take a WAL in the same Postgres with them. */
+const lossesOfPostgres: readonly FaultName[] = ['lose-postgres', 'fail-over-to-lagging-replica']
+const loners: readonly FaultName[] = [
+  'strand-from-postgres',
+  'strand-from-store',
+  ...lossesOfPostgres,
+]
+
+export function faultsFor(wal: 'bucket' | 'postgres'): FaultName[] {
+  const names = Object.keys(faults) as FaultName[]
+  return names.filter((name) => wal === 'bucket' || !lossesOfPostgres.includes(name))
 }
 
 export type FaultName = keyof typeof faults
@@ -61,14 +102,20 @@ export interface PlannedFault {
  */
 export function planFaults(
   random: Random,
-  { count, nodeCount, nodeTimeoutMs }: { count: number; nodeCount: number; nodeTimeoutMs: number },
+  {
+    kinds,
+    count,
+    nodeCount,
+    nodeTimeoutMs,
+  }: { kinds: readonly FaultName[]; count: number; nodeCount: number; nodeTimeoutMs: number },
 ): PlannedFault[][] {
   const rounds: PlannedFault[][] = []
   let deck: FaultName[] = []
   for (let left = count; left > 0; left -= rounds.at(-1)?.length ?? 0) {
-    if (deck.length === 0) deck = random.shuffle(Object.keys(faults) as FaultName[])
+    if (deck.length === 0) deck = random.shuffle([...kinds])
     const firstNode = random.below(nodeCount)
-    const names = deck.splice(0, Math.min(left, random.below(3) === 0 ? 2 : 1))
+    const paired = random.below(3) === 0 && !deck.slice(0, 2).some((name) => loners.includes(name))
+    const names = deck.splice(0, Math.min(left, paired ? 2 : 1))
     rounds.push(
       names.map((name, index) => ({
         name,

@@ -30,7 +30,9 @@ const log = (line: string): void => console.log(`${new Date().toISOString().slic
 
 async function main(options: ChaosOptions): Promise<number> {
   log(`seed ${options.seed}, ${options.wal} WAL, ${options.routing} routing`)
-  const { problems, faults, fenced, acknowledged, nodeLogs } = await runChaos({ ...options, log })
+  const report = await runChaos({ ...options, log })
+  const { faults, fenced, acknowledged, nodeLogs } = report
+  const problems = [...report.problems, ...report.slow]
   log(`${faults} faults, ${fenced} processes fenced, ${acknowledged} records acknowledged`)
   const folder = mkdtempSync(join(tmpdir(), 'picomq-chaos-'))
   for (const [index, text] of nodeLogs.entries())

@@ -1,8 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '@picomq/common'
 import { type ClusterNode, startCluster } from '@picomq/harness-e2e'
-import { type Postgres, startMinio, startPostgres } from '@picomq/harness-services'
-import { faults, type PlannedFault, planFaults } from './faults.js'
+import { startMinio, startPostgres } from '@picomq/harness-services'
+import { Database } from './database.js'
+import {
+  type FaultName,
+  faults,
+  faultsFor,
+  type PlannedFault,
+  planFaults,
+  SlowRecovery,
+} from './faults.js'
 import { Random } from './random.js'
 import { Traffic } from './traffic.js'
 
@@ -10,6 +18,8 @@ export interface ChaosOptions {
   readonly seed: string
   readonly faults: number
   readonly wal: 'bucket' | 'postgres'
+  /** By default, all that suit the WAL. */
+  readonly kinds?: readonly FaultName[]
   readonly routing?: 'redirect' | 'proxy'
   log?(line: string): void
 }
@@ -17,6 +27,8 @@ export interface ChaosOptions {
 export interface ChaosReport {
   /** Empty if the run passed. */
   readonly problems: readonly string[]
+  /** Faults after which writes took longer to resume than they should. */
+  readonly slow: readonly string[]
   readonly faults: number
   /** Processes that found themselves replaced, and ended. */
   readonly fenced: number
@@ -24,6 +36,9 @@ export interface ChaosReport {
   readonly nodeLogs: readonly string[]
 }
 
+const replaced =
+  /another node has (sealed|taken over)|has gone back|is being restored|another metadata database/
+const startsMax = 5
 const nodeCount = 3
 const nodeTimeoutMs = 2000
 
@@ -39,7 +54,7 @@ const hurriedFlags = [
 export async function runChaos(options: ChaosOptions): Promise<ChaosReport> {
   const [postgres, minio] = await Promise.all([startPostgres(), startMinio()])
   try {
-    const args = [...hurriedFlags, `--routing=${options.routing ?? 'redirect'}`]
+    const args = [...hurriedFlags, '--restore', `--routing=${options.routing ?? 'redirect'}`]
     const cluster = await startCluster({
       postgres,
       minio,
@@ -48,7 +63,9 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosReport> {
       relays: true,
       args,
     })
-    return await new Run(options, cluster.nodes, postgres).play().finally(cluster.stop)
+    const database = new Database(postgres, cluster)
+    const run = new Run(options, cluster.nodes, database).play()
+    return await run.finally(cluster.stop).finally(() => database.server.stop())
   } finally {
     await Promise.all([postgres.stop(), minio.stop()])
   }
@@ -57,28 +74,30 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosReport> {
 class Run {
   readonly #options: ChaosOptions
   readonly #nodes: readonly ClusterNode[]
-  readonly #postgres: Postgres
+  readonly #database: Database
   readonly #random: Random
   readonly #problems: string[] = []
+  readonly #slow: string[] = []
   #struck = 0
   #fenced = 0
 
-  constructor(options: ChaosOptions, nodes: readonly ClusterNode[], postgres: Postgres) {
+  constructor(options: ChaosOptions, nodes: readonly ClusterNode[], database: Database) {
     this.#options = options
     this.#nodes = nodes
-    this.#postgres = postgres
+    this.#database = database
     this.#random = new Random(options.seed)
   }
 
   async play(): Promise<ChaosReport> {
-    const plan = planFaults(this.#random, { count: this.#options.faults, nodeCount, nodeTimeoutMs })
+    const { wal, kinds = faultsFor(wal), faults: count } = this.#options
+    const plan = planFaults(this.#random, { kinds, count, nodeCount, nodeTimeoutMs })
     const traffic = new Traffic(this.#nodes, this.#random.fork('traffic'))
     const problems = this.#problems
     try {
       await traffic.start()
       await traffic.progress()
       for (const round of plan) {
-        await Promise.all(round.map((fault) => this.#strike(fault)))
+        await Promise.all(round.map((fault) => this.#strike(fault, traffic)))
         await this.#keepNodesUp(traffic.progress())
       }
       await this.#keepNodesUp(traffic.finish())
@@ -91,6 +110,7 @@ class Run {
     const nodeLogs = this.#nodes.map((node) => node.logs())
     return {
       problems,
+      slow: this.#slow,
       faults: this.#struck,
       fenced: this.#fenced,
       acknowledged: traffic.acknowledged,
@@ -98,13 +118,22 @@ class Run {
     }
   }
 
-  async #strike({ name, nodeIndex, delayMs, durationMs }: PlannedFault): Promise<void> {
+  async #strike(
+    { name, nodeIndex, delayMs, durationMs }: PlannedFault,
+    traffic: Traffic,
+  ): Promise<void> {
     const node = this.#nodes[nodeIndex] as ClusterNode
     await sleep(delayMs)
     const number = ++this.#struck
     this.#options.log?.(`fault ${number}: ${name}, node ${node.id}, ${durationMs} ms`)
     const random = this.#random.fork(`fault ${number}`)
-    await faults[name]({ node, postgres: this.#postgres, durationMs, random })
+    const progress = (): Promise<void> => traffic.progress()
+    await faults[name]({ node, database: this.#database, durationMs, random, progress }).catch(
+      (error) => {
+        if (!(error instanceof SlowRecovery)) throw error
+        this.#slow.push(`fault ${number}, ${name}: ${error.message}`)
+      },
+    )
   }
 
   /** Starts the nodes that end while `work` goes on, and waits until all of them are ready. */
@@ -123,12 +152,17 @@ class Run {
   async #restart(node: ClusterNode): Promise<void> {
     const { code, signal } = await node.program.exited
     const lastWords = node.program.stderr().slice(-2000)
-    if (code === 1 && /another node has (sealed|taken over)/.test(lastWords)) {
+    if (code === 1 && replaced.test(lastWords)) {
       this.#fenced++
       this.#options.log?.(`node ${node.id} was fenced`)
     } else if (code !== 0 && signal !== 'SIGKILL') {
       this.#problems.push(`node ${node.id} ended with ${code ?? signal}:\n${lastWords}`)
     }
-    await node.restart()
+    // A start can meet another node's restore, or the end of the fault. A supervisor would try again.
+    for (let tries = 1; !node.program.running(); tries++) {
+      await node.restart().catch((error) => {
+        if (tries === startsMax || !replaced.test(messageOf(error))) throw error
+      })
+    }
   }
 }

@@ -4,6 +4,8 @@ import { listenOnLoopback } from './ports.js'
 
 export interface TcpRelay {
   readonly port: number
+  /** Where new connections go. */
+  targetPort: number
   /** Drops every connection, and each new one until `restore`. */
   cut(): void
   /** Keeps connections open and accepts new ones, but passes nothing on until `restore`. */
@@ -36,7 +38,7 @@ export async function startTcpRelay(targetPort: number): Promise<TcpRelay> {
 
   const server = createServer({ noDelay: true }, (client) => {
     if (state === 'cut') return void client.destroy()
-    const target = connect({ port: targetPort, host: '127.0.0.1', noDelay: true })
+    const target = connect({ port: relay.targetPort, host: '127.0.0.1', noDelay: true })
     forward(client, target)
     forward(target, client)
   })
@@ -47,8 +49,9 @@ export async function startTcpRelay(targetPort: number): Promise<TcpRelay> {
   }
   const cut = (): void => enter('cut', (socket) => socket.destroy())
 
-  return {
+  const relay: TcpRelay = {
     port: await listenOnLoopback(server),
+    targetPort,
     cut,
     blackHole: () => enter('black-hole', (socket) => socket.pause()),
     restore: () => enter('open', (socket) => socket.resume()),
@@ -57,4 +60,5 @@ export async function startTcpRelay(targetPort: number): Promise<TcpRelay> {
       await once(server.close(), 'close')
     },
   }
+  return relay
 }

@@ -1,16 +1,73 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { eventually, tempFolder } from '@picomq/harness-services'
-import { expect, onTestFinished, test } from 'vitest'
+import { eventually, missing, startPostgres, tempFolder } from '@picomq/harness-services'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { runPico, startConnectors, startNode } from '../../src/index.js'
 import { succeed } from './repo.js'
 
 const fixtures = fileURLToPath(new URL('fixtures', import.meta.url))
 
-test.each(readdirSync(fixtures))('all that is stored in %s opens', async (archive) => {
+async function unpack(archive) {
   const folder = tempFolder('fixture')
   await succeed({ command: 'tar', args: ['-xzf', join(fixtures, archive), '-C', folder] })
+  return folder
+}
+
+/** The archive's metadata, as that release's `migrate-metadata` put it into Postgres. */
+async function postgresOf(archive) {
+  const postgres = await startPostgres()
+  onTestFinished(() => postgres.stop())
+  const dump = join(`${fixtures}-postgres`, archive.replace('.tar.gz', '.sql'))
+  await postgres.query(readFileSync(dump, 'utf8'))
+  return postgres
+}
+
+describe.each(readdirSync(fixtures))('all that is stored in %s', (archive) => {
+  test('opens, and can then be restored from the store alone', async () => {
+    const folder = await unpack(archive)
+    await expectWhole(folder, {}, async (node) => {
+      await node.kill()
+      rmSync(join(folder, 'data'), { recursive: true })
+      await node.restart({ args: ['--restore'] })
+    })
+  })
+
+  test.skipIf(missing('postgres'))('opens on Postgres', async () => {
+    await expectWhole(await unpack(archive), { metaUrl: (await postgresOf(archive)).url })
+  })
+})
+
+test('a store with no journal cannot restore, and takes an old database only when told to', async () => {
+  const folder = await unpack('0.1.0.tar.gz')
+  await expect(
+    startNode({ folder, metaUrl: 'sqlite::memory:', args: ['--restore'] }),
+  ).rejects.toThrow('has no journal')
+  const [id] = readdirSync(join(folder, 'objects')).filter((name) => name.length === 32)
+  writeFileSync(join(folder, 'objects', id, 'positions', '9999'), '')
+  await expect(startNode({ folder })).rejects.toThrow('--allow-metadata-rollback')
+  const node = await startNode({ folder, args: ['--allow-metadata-rollback'] })
+  onTestFinished(() => node.kill())
+  expect(await (await fetch(`${node.url}/orders`)).json()).toHaveLength(3)
+})
+
+test.skipIf(missing('postgres'))('Postgres is not upgraded under a node of 0.1.0', async () => {
+  const [folder, postgres] = [await unpack('0.1.0.tar.gz'), await postgresOf('0.1.0.tar.gz')]
+  // What each heartbeat of that release writes.
+  const beat = () =>
+    postgres.query(`update pico_incarnations set heartbeat = heartbeat + 1 where state = 'live';
+      insert into pico_counters values ('logPosition', 1) on conflict (name) do update set value = excluded.value + 999`)
+  const beating = setInterval(beat, 500)
+  const refused = startNode({ folder, metaUrl: postgres.url }).finally(() => clearInterval(beating))
+  await expect(refused).rejects.toThrow('node 1 is running PicoMQ 0.1')
+  expect(await postgres.query('select version from pico_format')).toEqual([[1]])
+
+  // One that was frozen meanwhile can commit nothing when it wakes.
+  await (await startNode({ folder, metaUrl: postgres.url })).kill()
+  await expect(beat()).rejects.toThrow('upgrade_this_node')
+})
+
+async function expectWhole(folder, options, meanwhile = async () => {}) {
   const { madeAtMs, root, reader } = JSON.parse(readFileSync(join(folder, 'facts.json')))
   const keys = readdirSync(join(folder, 'objects'), { recursive: true })
   const kinds = [/\/data\/\w+$/, /\/log\/\w+\/\d+$/, /\/log\/\w+\/seal$/]
@@ -20,8 +77,9 @@ test.each(readdirSync(fixtures))('all that is stored in %s opens', async (archiv
   const shiftMs = madeAtMs + 60_000 - Date.now()
   const clock = `data:text/javascript,const { now } = Date; Date.now = () => now() + ${shiftMs}`
   const nodeArgs = ['--import', clock]
-  const node = await startNode({ folder, nodeArgs, env: { PICO_AUTH: 'required' } })
+  const node = await startNode({ ...options, folder, nodeArgs, env: { PICO_AUTH: 'required' } })
   onTestFinished(() => node.kill())
+  await meanwhile(node)
   const send = (path, { token = root, headers, ...options } = {}) =>
     fetch(node.url + path, {
       ...options,
@@ -74,4 +132,4 @@ test.each(readdirSync(fixtures))('all that is stored in %s opens', async (archiv
   expect((await bodies('/counted')).map((body) => JSON.parse(body).sequence)).toEqual([
     0, 1, 2, 3, 4,
   ])
-})
+}

@@ -1,6 +1,6 @@
-import type { Pool } from '@picomq/common'
+import { PicoError, type Pool } from '@picomq/common'
 import type { Database, ReadTables, Tables } from '@picomq/metadata'
-import { type PostgresTarget, type Session, sessionPool } from '@picomq/postgres'
+import { type PostgresTarget, type Session, sessionPool, sqlState } from '@picomq/postgres'
 import { loadDrizzle } from '../drizzle.js'
 import { type Query, type QueryBuilders, queriesFor } from '../queries.js'
 import { bindTables } from '../tables.js'
@@ -46,7 +46,7 @@ export class PostgresDatabase implements Database {
       // Neither end of the transaction costs a round trip of its own.
       const transaction = new Transaction(session, 'snapshot')
       try {
-        return await this.#run(transaction, work)
+        return await this.#run(transaction, work).catch(unlessEmptied)
       } finally {
         transaction.rollBack()
       }
@@ -67,7 +67,7 @@ export class PostgresDatabase implements Database {
         return result
       } catch (error) {
         transaction.rollBack()
-        throw error
+        return unlessEmptied(error)
       }
     })
   }
@@ -87,4 +87,12 @@ export class PostgresDatabase implements Database {
     })
     return (await Promise.all([work(bindTables(queries, transaction)), noted]))[0]
   }
+}
+
+/** The tables were there when this database was opened, so it has been lost since. */
+function unlessEmptied(cause: unknown): never {
+  if (sqlState(cause) !== '42P01') throw cause
+  const message =
+    'the metadata database has gone back: its tables are gone. Start with --restore to fill it from the bucket'
+  throw new PicoError('node_fenced', message, { cause })
 }
