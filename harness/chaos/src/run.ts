@@ -37,7 +37,7 @@ export interface ChaosReport {
 }
 
 const replaced =
-  /another node has (sealed|taken over)|has gone back|is being restored|another metadata database/
+  /another node has (sealed|taken over)|has gone back|is being restored|is running on that database|another metadata database/
 const startsMax = 5
 const nodeCount = 3
 const nodeTimeoutMs = 2000

@@ -54,10 +54,12 @@ export async function runNemesis(
     },
   }
 
+  const ofDatabase = databaseFaults(cluster, random)
+
   // Each run has only some kinds of fault, so that rare combinations get their turn.
   const all = Object.entries({
     ...anywhere,
-    ...databaseFaults(cluster, random),
+    ...ofDatabase,
     ...(shared && inCluster),
   })
   const faults = [random.pick(all), ...all.filter(() => random.chance(0.3))]
@@ -68,6 +70,8 @@ export async function runNemesis(
     await scheduler.sleep(random.int(1, calmMs))
     const [name, fault] = random.pick(faults)
     const node = random.pick(nodes)
+    // Two databases that each begin a cluster leave a choice that only an operator can make.
+    if (name in ofDatabase && !cluster.hasServed) continue
     trace(`fault: ${name}, node ${node.id}`)
     await fault(node)
   }

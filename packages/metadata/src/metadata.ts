@@ -138,16 +138,18 @@ export class Metadata {
     work: (tables: ReadTables) => Promise<Result>,
   ): Promise<Tentative<() => Result>> {
     const published = this.journal?.published
-    const seen = this.#lineage.points
+    const follow = async (tables: ReadTables): Promise<HeadRow> => {
+      const seen = this.#lineage.points
+      // A locked file cannot be swapped for an older one.
+      const head = await readHeadAfter(tables, this.exclusive ? [] : seen)
+      // At once, since by the end of a long read the log may no longer reach back to its head.
+      this.#lineage.advance(seen, head)
+      return head
+    }
     try {
       const [head, [result]] = await this.#backend.read((tables) =>
-        Promise.all([
-          // A locked file cannot be swapped for an older one.
-          readHeadAfter(tables, this.exclusive ? [] : seen),
-          Promise.allSettled([work(tables)]),
-        ]),
+        Promise.all([follow(tables), Promise.allSettled([work(tables)])]),
       )
-      this.#lineage.advance(seen, head)
       this.journal?.onHead(head)
       const value = (): Result => {
         if (result.status === 'rejected') throw result.reason

@@ -23,10 +23,11 @@ export type Change =
   | { readonly kind: 'namedSchema'; readonly name: string }
   | { readonly kind: 'registry'; readonly freesIds?: boolean }
   /** An incarnation that has not registered yet asks whether the others see what it wrote. */
-  | { readonly kind: 'newcomer'; readonly newcomer: string }
+  | { readonly kind: 'newcomer'; readonly id: string; readonly newcomer: string }
   | {
       readonly kind: 'testimony'
-      readonly newcomer: string
+      /** That of the question. */
+      readonly id: string
       readonly nodeId: number
       readonly missing: 'store' | 'WAL' | null
     }

@@ -1,4 +1,4 @@
-import { dump } from '@picomq/metadata'
+import { dump, readHead } from '@picomq/metadata'
 import { MemoryStore } from '@picomq/s3stream'
 import { openMetadata } from '@picomq/sql'
 import { expect, test } from 'vitest'
@@ -29,6 +29,22 @@ async function rowsOf(backend, tables) {
     return found
   })
   return lines.filter(([, table]) => tables.includes(table))
+}
+
+function copyOf(store) {
+  const copy = new MemoryStore()
+  for (const [key, bytes] of store.objects) copy.objects.set(key, bytes)
+  return copy
+}
+
+async function backUp(database) {
+  const [backup, lines] = [await emptyDatabase(), []]
+  const to = await database.read(async (tables) => {
+    for await (const { line } of dump(tables)) lines.push(line)
+    return readHead(tables)
+  })
+  await backup.commit({ restore: { from: await backup.read(readHead), to, lines } })
+  return backup
 }
 
 const journalKeys = async (world) =>
@@ -125,6 +141,10 @@ test.each([
 test.each([
   ['the end of a stream', (node) => node.read('/t')],
   ['a topic that it does not know', (node) => node.read('/new')],
+  [
+    'the registry',
+    ({ session }) => settled(session.registry.setting('compatibility', null, { orGlobal: true })),
+  ],
   ['a list', (node) => settled(node.session.list({ prefix: '/', limit: 10 }))],
 ])('a replaced node that was idle does not tell of %s', async (_, ask) => {
   const { world, node } = await worldWithData()
@@ -237,8 +257,7 @@ test.each([
   ['WAL', (_, copy) => ({ walStore: copy })],
 ])('a node on a copy of the %s is refused, and the cluster goes on', async (what, useCopy) => {
   const { world, node } = await worldWithData({ exclusive: false })
-  const [original, copy] = [world.store, new MemoryStore()]
-  for (const [key, bytes] of original.objects) copy.objects.set(key, bytes)
+  const [original, copy] = [world.store, copyOf(world.store)]
   await expect(world.start({ nodeId: 2, ...useCopy(world, copy) })).rejects.toThrow(
     `a copy or a namesake of the cluster's ${what}`,
   )
@@ -279,4 +298,83 @@ test('on a store that overwrites, two nodes of one database keep a journal that 
 
   const restored = await world.start({ ...options, backend: await emptyDatabase(), restore: true })
   expect([await restored.read('/a'), await restored.read('/b')]).toEqual([[], []])
+})
+
+test('a first start that is cut short before its marker is finished by the next', async () => {
+  const world = await createWorld()
+  const { store } = world
+  world.store = Object.assign(Object.create(store), {
+    put: (key, parts) =>
+      key.endsWith('cluster.json') ? Promise.reject(new Error('killed')) : store.put(key, parts),
+  })
+  await expect(world.start()).rejects.toThrow('killed')
+  world.store = store
+  expect(await (await world.start()).create('/t')).toMatchObject({ created: true })
+})
+
+test('a restore from a used copy of the store leaves a running cluster alone', async () => {
+  const { world, node } = await worldWithData({ exclusive: false })
+  world.store = copyOf(world.store)
+  await (await world.start({ backend: await emptyDatabase(), restore: true })).stop()
+  await node.append('/t', 'more')
+  await expect(world.start({ nodeId: 2, restore: true })).rejects.toThrow(
+    'node 1 is running on that database',
+  )
+  expect(await node.read('/t')).toEqual(['kept', 'more'])
+})
+
+test('a copy of a database and of its own WAL folder is refused while the original may run', async () => {
+  const world = await createWorld()
+  const walStore = Object.assign(new MemoryStore(), { location: 'file:///data/wal' })
+  await world.start({ walStore })
+  const copy = Object.assign(copyOf(walStore), { location: 'file:///copy/wal' })
+  await expect(
+    world.start({ backend: await backUp(world.database), walStore: copy }),
+  ).rejects.toThrow('may be a copy')
+})
+
+test('an old database is refused though the object after its end is missing', async () => {
+  const { world, node } = await worldWithData({ exclusive: false })
+  await pass(100)
+  const backend = await backUp(world.database)
+  await node.create('/later')
+  const key = (await journalKeys(world)).at(-1)
+  await node.stop()
+  await world.store.delete([key])
+  await expect(world.start({ backend })).rejects.toThrow('is older than')
+})
+
+test('a read that outlasts the log does not pass for a database that has gone back', async () => {
+  const { world, node } = await worldWithData({ exclusive: false })
+  const slow = node.holdRead()
+  const reading = node.service.readCounters(['topics'])
+  await settled(slow.reached)
+  const calls = [{ name: 'nextProducerId', args: 1 }]
+  for (let count = 0; count < 20_050; count++)
+    await world.database.commit({ calls, nowMs: 0, mark: `mark ${count}`, seen: [] })
+  await node.create('/a')
+  await node.create('/b')
+  slow.release()
+  await settled(reading)
+  expect(await node.create('/c')).toMatchObject({ created: true })
+})
+
+test('after a database has gone back and been restored, an idle node asks the store nothing', async () => {
+  const world = await createWorld({ exclusive: false })
+  let { database } = world
+  const backend = {
+    read: (work) => database.read(work),
+    commit: (request) => database.commit(request),
+  }
+  const node = await world.start({ backend, restore: true })
+  const replica = await backUp(database)
+  await node.create('/t')
+  database = replica
+  expect((await settled(node.service.failed)).message).toContain('has gone back')
+  const restored = await world.start({ backend, restore: true })
+  expect(await restored.read('/t')).toEqual([])
+  await pass(20_000)
+  world.requests.length = 0
+  await pass(60_000)
+  expect(world.requests).toEqual([])
 })

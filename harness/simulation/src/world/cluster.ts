@@ -55,6 +55,7 @@ export class Cluster {
   /** Every database that there has been. */
   readonly databases: Database[]
   readonly #options: ClusterOptions
+  hasServed = false
   /** When nodes last had different database servers. */
   #splitAtMs = -Infinity
   readonly #gcGraceMs: number
@@ -194,6 +195,8 @@ export class Cluster {
       )
       if (process.dead) return
       trace(`node ${node.id} is ready`)
+      process.starting = false
+      this.hasServed = true
       node.service = service
       const failure = await service.failed
       if (!hasCode(failure, 'node_fenced') && !isEngineError(failure, 'fenced'))
@@ -251,6 +254,8 @@ export class Cluster {
 function isExpected(error: unknown): boolean {
   if (isEngineError(error, 'store', 'fenced', 'stopped', 'timeout')) return true
   if (hasCode(error, 'conflict'))
-    return /already running|takeover|another metadata database/.test(error.message)
+    return /already running|is running on that database|takeover|another metadata database/.test(
+      error.message,
+    )
   return hasCode(error, 'unavailable', 'outcome_unknown', 'node_fenced')
 }

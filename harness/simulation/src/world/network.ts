@@ -34,7 +34,9 @@ export class Network {
     return new Promise((resolve, reject) => {
       if (from.dead) return
       const cutOff = this.#scheduler.nowMs < from.cutOffUntilMs[to]
-      const fails = cutOff || this.#random.chance(this.weather.failureRate)
+      // One failure ends a start, so at the full rate few nodes would get as far as serving.
+      const fails =
+        cutOff || this.#random.chance(this.weather.failureRate / (from.starting ? 8 : 1))
       if (fails) from.after(this.#latencyMs() + (cutOff ? 200 : 0), () => reject(failure()))
       if (cutOff || (fails && this.#random.chance(0.5))) return
 

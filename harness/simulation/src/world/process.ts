@@ -9,6 +9,7 @@ export class Process implements Clock {
   readonly #skewMs: number
   #held: (() => void)[] | undefined
   dead = false
+  starting = true
   /** Until when it cannot reach the store, and the database. */
   readonly cutOffUntilMs = { store: 0, database: 0 }
 

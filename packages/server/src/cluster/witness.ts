@@ -9,9 +9,12 @@ import type { ObjectStore, Wal } from '@picomq/s3stream'
 
 // A copy of a store has the same ids and the same journal as the original. Only a write tells them
 // apart: a starting node leaves one in its store and its WAL, and a running node looks for both.
-const keyOf = (incarnation: string): string => `starting-${incarnation}`
+const keyOf = (id: string): string => `starting-${id}`
 
 const answerTimeoutMs = 30_000
+const asksPerTimeout = 5
+
+type Question = Notice & { kind: 'newcomer' }
 
 export interface WitnessHost {
   readonly metadata: Metadata
@@ -22,41 +25,36 @@ export interface WitnessHost {
 
 /**
  * Resolves once one of `others` has seen what this starting incarnation wrote, or all of them have
- * stood still for `silenceMs`. Gives whether one has.
+ * stood still for their timeout. Gives whether one has.
  */
 export async function findWitness(
   { metadata, clock, store, wal }: WitnessHost,
-  { id, others, silenceMs }: { id: string; others: readonly IncarnationRow[]; silenceMs: number },
+  { question, others }: { question: Question; others: readonly IncarnationRow[] },
 ): Promise<boolean> {
+  const { id } = question
   const answered = new AbortController()
   let testimony: (Notice & { kind: 'testimony' }) | undefined
   const stopListening = metadata.onChange((notice) => {
-    if (notice.kind !== 'testimony' || notice.newcomer !== id) return
+    if (notice.kind !== 'testimony' || notice.id !== id) return
     testimony = notice
     answered.abort()
   })
-  const deadlineMs = clock.monotonic() + answerTimeoutMs
+  const deadlineMs = clock.monotonic() + timeoutOf(others) + answerTimeoutMs
   try {
     await store.put(keyOf(id), [])
+    // A node that is itself still starting does not hear, so the question is repeated.
+    const ask = (): Promise<void> => metadata.execute('announce', { change: question })
     for (let watched = others; !testimony; ) {
       if (clock.monotonic() > deadlineMs) {
         const message = `no running node has confirmed that it sees ${store.location} too: check that they can reach their store`
         throw new PicoError('unavailable', message)
       }
-      // A node that is itself still starting does not hear, so the question is repeated.
-      for (let asked = 0; asked < 3 && !testimony; asked++) {
-        await metadata.execute('announce', { change: { kind: 'newcomer', newcomer: id } })
-        await sleep(clock, silenceMs / 3, answered.signal)
+      for (let asked = 0; asked < asksPerTimeout && !testimony; asked++) {
+        await ask()
+        await sleep(clock, timeoutOf(watched) / asksPerTimeout, answered.signal)
       }
-      if (testimony) break
-      const live = (await metadata.peek(runningIncarnations)).filter(
-        ({ state }) => state === 'live',
-      )
-      const beating = live.filter((row) =>
-        watched.some(({ id, heartbeat }) => id === row.id && heartbeat !== row.heartbeat),
-      )
-      if (beating.length === 0) return false
-      watched = beating
+      if (!testimony) watched = stillBeating(watched, await metadata.peek(runningIncarnations))
+      if (watched.length === 0) return false
     }
   } finally {
     stopListening()
@@ -75,10 +73,27 @@ export async function findWitness(
 /** Tells a starting incarnation whether this node sees its writes. */
 export async function testify(
   { metadata, store, wal }: WitnessHost,
-  { self, newcomer }: { self: IncarnationRow; newcomer: string },
+  { self, question: { id, newcomer } }: { self: IncarnationRow; question: Question },
 ): Promise<void> {
-  const [inStore, inWal] = await Promise.all([store.get(keyOf(newcomer)), wal.marks.has(newcomer)])
+  const [inStore, inWal] = await Promise.all([store.get(keyOf(id)), wal.marks.has(newcomer)])
   const missing = !inStore ? 'store' : !inWal ? 'WAL' : null
-  const change = { kind: 'testimony', newcomer, nodeId: self.nodeId, missing } as const
+  const change = { kind: 'testimony', id, nodeId: self.nodeId, missing } as const
   await metadata.execute('announce', { by: self.id, change })
+}
+
+/** How long these runs may all be silent before they count as dead. */
+export function timeoutOf(runs: readonly IncarnationRow[]): number {
+  return Math.max(0, ...runs.map(({ timeoutMs }) => timeoutMs))
+}
+
+/** Those of `before` that are live, with a later heartbeat, in `now`. */
+export function stillBeating(
+  before: readonly IncarnationRow[],
+  now: readonly IncarnationRow[],
+): IncarnationRow[] {
+  return now.filter(
+    (row) =>
+      row.state === 'live' &&
+      before.some(({ id, heartbeat }) => id === row.id && heartbeat < row.heartbeat),
+  )
 }

@@ -31,6 +31,9 @@ export interface PublisherHost {
   readonly conditionalWrites: boolean
 }
 
+/** The bucket has commits that this node's database lacks. */
+export class Parted extends PicoError {}
+
 interface Waiter {
   readonly position: number
   readonly need: Need
@@ -216,7 +219,7 @@ export class Publisher implements Journal {
   /** Stops the node, whose database will never agree with the bucket again. */
   #part(reason: string): PicoError {
     const { metadata, journal } = this.#host
-    const error = new PicoError(
+    const error = new Parted(
       'node_fenced',
       `the metadata database does not match ${journal.location}: ${reason}. It has gone back, or another database has taken the bucket over. Start with --restore to bring it up to date`,
     )

@@ -13,8 +13,13 @@ import { writeParts } from './snapshots.js'
 
 const progressGapMs = 2000
 const contendedDelayMs = 500
-/** More than the commits, or the ids of any kind, that the lost part of a journal can have used. */
-const lostMax = 1e9
+// More commits, and more ids of each kind, than the lost part of a journal can have used.
+const lostCommitsMax = 1e9
+const lostIdsMax = [
+  ['streamId', 1e9],
+  ['producerId', 1e9],
+  ['schemaId', 1e6],
+] as const
 
 /** Whatever ran on the database that wrote the journal is taken over from, alive or not. */
 const fenceAll: Write = ['update', 'incarnations', { state: 'live' }, { state: 'fenced' }]
@@ -64,7 +69,10 @@ export class Restore {
   /** Begins the journal again from the rows as they are, beyond every key up to `lastKey`. */
   async rebase(lastKey: number): Promise<void> {
     const { backend, journal, newId } = this.#host
-    const start = { position: Math.max(lastKey, this.#head.position) + lostMax, mark: newId() }
+    const start = {
+      position: Math.max(lastKey, this.#head.position) + lostCommitsMax,
+      mark: newId(),
+    }
     const published = { ...start, bytes: this.#head.bytes, first: 0 }
     const to = { ...this.#head, ...start, published, restore: null }
     // First the snapshot: cut short after it, the database is merely behind.
@@ -159,8 +167,8 @@ export class Restore {
       `${error.message}. Whatever was committed after ${this.#head.position} is lost, as --accept-loss allows. Run "pico admin verify" to find records whose objects have since been deleted`,
     )
     // Clients, WAL slots and data objects may hold ids that the lost commits gave out.
-    const raised = (['streamId', 'producerId'] as const).map(async (name): Promise<Write[]> => {
-      const value = lostMax + (await backend.read((tables) => readCounter(tables, name)))
+    const raised = lostIdsMax.map(async ([name, most]): Promise<Write[]> => {
+      const value = most + (await backend.read((tables) => readCounter(tables, name)))
       return [
         ['delete', 'counters', { name }],
         ['insert', 'counters', { name, value }],

@@ -85,7 +85,7 @@ export class Snapshots {
 
   /** A step of upkeep. It asks the store nothing while there is nothing to do. */
   async step(): Promise<boolean> {
-    if (this.#uncollected) return this.collect()
+    if (this.#uncollected && (await this.collect())) return true
     const head = await this.#metadata.peek(readHead)
     if (!this.#isDue(head)) return false
     // Another node may have written one.

@@ -8,7 +8,7 @@ export type Standing = { readonly head: HeadRow; readonly snapshot: Snapshot | u
   | { readonly is: 'behind' | 'ahead'; readonly reason: string }
 )
 
-/** It changes nothing, and takes a few requests however long the journal is. Nodes may be running. */
+/** It changes nothing, and reads only the end of the journal. Nodes may be running. */
 export async function compare(read: Database['read'], journal: JournalStore): Promise<Standing> {
   for (;;) {
     // Each object is read before the database is asked about it, which by then has its commits.
@@ -39,6 +39,7 @@ async function walk(
         ? `it ends at commit ${head.position}, and the bucket has reached ${position}`
         : `the bucket has another commit ${position}`,
     )
+  const missing = (key: number): Standing => verdict('ahead', `${journal.nameOf(key)} is missing`)
 
   if (head.restore) return verdict('behind', 'a restore of it is not finished')
   if (snapshot && snapshot.position >= noted.position) {
@@ -50,8 +51,14 @@ async function walk(
   let published = noted
   let next = noted.first >= (snapshot?.from ?? 1) ? noted.first : noted.position + 1
   while (published.position <= head.position) {
-    const object = await journal.read(next)
-    if (!object) break
+    let object = await journal.read(next)
+    if (!object) {
+      const lastKey = (await journal.list(next)).at(-1)
+      if (lastKey === undefined) break
+      // A running node may have created it since. If not, this is a hole, and not the end.
+      object = await journal.read(next)
+      if (!object) return lastKey > head.position ? lacks(lastKey) : missing(next)
+    }
     published = endOf(object)
     if (next <= noted.position && published.mark !== noted.mark)
       return verdict('ahead', `${journal.nameOf(next)} was written from another database`)
@@ -59,6 +66,6 @@ async function walk(
       return lacks(published.position)
     next = published.position + 1
   }
-  if (next <= noted.position) return verdict('ahead', `${journal.nameOf(next)} is missing`)
+  if (next <= noted.position) return missing(next)
   return { head, snapshot, is: 'current', published }
 }

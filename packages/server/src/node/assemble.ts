@@ -1,4 +1,4 @@
-import { hasCode, MemoryBudget } from '@picomq/common'
+import { MemoryBudget } from '@picomq/common'
 import { readCounter } from '@picomq/metadata'
 import { Engine, isEngineError } from '@picomq/s3stream'
 import { admitTo } from '../access/admission.js'
@@ -12,12 +12,14 @@ import { addressOf, ClusterView } from '../cluster/view.js'
 import { testify } from '../cluster/witness.js'
 import { HiddenStreams } from '../coordination/hidden-streams.js'
 import { coordinateGroups } from '../groups/index.js'
+import { Parted } from '../journal/publisher.js'
 import { declareRival } from '../journal/rivals.js'
 import { Ownership } from '../partitions/ownership.js'
 import { producersCachedDefault } from '../partitions/producer-cache.js'
 import { reviewResidents } from '../partitions/residency.js'
 import { Schemas } from '../schemas/index.js'
 import { MetadataCatalog } from '../storage/catalog.js'
+import { currentMetadata } from '../storage/current.js'
 import { Tokens } from '../tokens/tokens.js'
 import { Creation } from '../topics/creation.js'
 import { undefinedIfMissing } from '../topics/lookup.js'
@@ -76,8 +78,10 @@ async function assemble(
   const { metadata, store, wal, storageId, publisher, snapshots, self } = foundations
   const { id: incarnation, walId, nodeId } = self
   const failed = life.failed.then(async (error) => {
-    const replaced = hasCode(error, 'node_fenced') || isEngineError(error, 'fenced')
-    if (replaced && options.restore) await declareRival({ store, clock, logger }).catch(() => {})
+    const outbid = error instanceof Parted || isEngineError(error, 'fenced')
+    // After a failover, the commits that this database lacks are its own.
+    if (outbid && options.restore && world.backend.serverChanges === 0)
+      await declareRival({ store, clock, logger }).catch(() => {})
     return error
   })
 
@@ -92,14 +96,15 @@ async function assemble(
   const cluster = new ClusterView({ metadata, clock }, self)
   const rescues = new Rescues(clock, () => probeStorage(store, wal, newId()))
   const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, rescues })
-  const schemas = new Schemas(metadata, clock, world.schemaBucket)
+  const current = currentMetadata(metadata, engine)
+  const schemas = new Schemas(current, clock, world.schemaBucket)
 
   // Each part's type says which of these it uses.
   const base = { clock, metadata, cluster, schemaChecks: schemas, memory, incarnation }
   const ownership = new Ownership({ ...base, logger, engine, signal, producersCached })
   const recalls = new Recalls({ metadata, cluster, ownership, signal })
   const removal = new Removal({ clock, metadata, cluster, ownership, recalls, incarnation })
-  const topics = new Topics({ ...base, engine, ownership, removal })
+  const topics = new Topics({ ...base, current, ownership, removal })
   const merging = new KeyedLocks()
   const creation = new Creation({
     ...base,
@@ -152,7 +157,7 @@ async function assemble(
     if (notice.kind === 'nodes' || notice.kind === 'missed') cluster.refresh().catch(() => {})
     if (notice.kind === 'recalls') recalls.answer().catch(() => {})
     if (notice.kind === 'newcomer' && notice.newcomer !== incarnation)
-      testify({ metadata, clock, store, wal }, { self, ...notice }).catch(() => {})
+      testify({ metadata, clock, store, wal }, { self, question: notice }).catch(() => {})
   })
   const beating = { clock, logger, signal: life.signal('beating') }
   void runPeriodically(beating, 'the heartbeat', options.heartbeatIntervalMs, async () => {

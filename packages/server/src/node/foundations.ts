@@ -59,7 +59,7 @@ export async function layFoundations(
   const wal = await world.openWal(storageId)
   const run = { id: newId(), walId: await wal.identify(newId()), walLocation: wal.location }
   await wal.marks.put(run.id)
-  const self = await register({ metadata, clock, store, wal, options }, run).catch(
+  const self = await register({ metadata, clock, store, wal, options, newId }, run).catch(
     async (error) => {
       // After any other failure the run may be registered, and its takeover will look for the mark.
       if (hasCode(error, 'conflict')) await wal.marks.delete(run.id).catch(() => {})
@@ -78,9 +78,10 @@ export async function layFoundations(
   async function enterBucket(): Promise<void> {
     await metadata.publish()
     if (layout === layoutVersion) return
-    if (!snapshot) await snapshots.take().then(() => snapshots.collect())
+    if (!snapshot) await snapshots.take()
     await folder.writeMarker(options.clusterName)
     await (layout === 0 ? requireAlone(world.bucket, folder) : dropNotes(store))
+    await snapshots.collect()
   }
   // An old database looks for slots that have since been flushed and deleted.
   const acceptLoss = options.acceptLoss || (layout === 1 && options.allowMetadataRollback)

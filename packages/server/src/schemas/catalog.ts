@@ -1,12 +1,8 @@
-import {
-  type Metadata,
-  readVersions,
-  type SchemaRow,
-  type SubjectVersionRow,
-} from '@picomq/metadata'
+import { readVersions, type SchemaRow, type SubjectVersionRow } from '@picomq/metadata'
 import { type SchemaImport, type SchemaSource, schemaBytesMax } from '@picomq/schema'
 import { LRUCache } from 'lru-cache'
 import { RegistryError, type SchemaBody } from '../api/schemas.js'
+import type { CurrentMetadata } from '../storage/current.js'
 import { quoted } from './names.js'
 
 export const importsMax = 100
@@ -22,7 +18,7 @@ export interface Linked {
 
 /** Reads the registry's rows, and keeps what the checking of writes needs. Subjects are absolute. */
 export class Catalog {
-  readonly metadata: Metadata
+  readonly metadata: CurrentMetadata
   /** An id means the same schema until it is deleted for good, when an import may take it. */
   readonly #sources = new LRUCache<number, SchemaSource>({
     maxSize: cacheBytesMax,
@@ -36,7 +32,7 @@ export class Catalog {
   readonly fingerprints = new LRUCache<number, string>({ max: 100_000 })
   #changes = 0
 
-  constructor(metadata: Metadata) {
+  constructor(metadata: CurrentMetadata) {
     this.metadata = metadata
     metadata.onChange((change) => {
       if (change.kind !== 'registry' && change.kind !== 'missed') return

@@ -1,10 +1,10 @@
 import { type Clock, hasCode, messageOf, named, PicoError } from '@picomq/common'
 import { decodeStoredText, decodeText } from '@picomq/common/text'
-import type { Metadata } from '@picomq/metadata'
 import type { ObjectStore } from '@picomq/s3stream'
 import { type SchemaChecker, type SchemaSource, schemaBytesMax } from '@picomq/schema'
 import { LRUCache } from 'lru-cache'
 import type { NamedSchema } from '../api/schemas.js'
+import type { CurrentMetadata } from '../storage/current.js'
 import { extensions, quoted } from './names.js'
 
 /** For an object that is changed by hand. Other changes are announced to every node. */
@@ -23,14 +23,14 @@ export class NamedStore {
   readonly #store: ObjectStore
   readonly #checker: SchemaChecker
   readonly #clock: Clock
-  readonly #metadata: Metadata
+  readonly #metadata: CurrentMetadata
   readonly #cache = new LRUCache<string, Cached>({
     maxSize: cacheBytesMax,
     sizeCalculation: ({ source }) => 1024 + 2 * (source?.text.length ?? 0),
   })
   readonly #loading = new Map<string, Promise<SchemaSource | undefined>>()
 
-  constructor(store: ObjectStore, checker: SchemaChecker, clock: Clock, metadata: Metadata) {
+  constructor(store: ObjectStore, checker: SchemaChecker, clock: Clock, metadata: CurrentMetadata) {
     this.#store = store
     this.#checker = checker
     this.#clock = clock

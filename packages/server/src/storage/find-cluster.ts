@@ -42,7 +42,8 @@ export async function findCluster(host: Host, choice: ClusterChoice): Promise<Fo
 
   if (own) {
     const journal = new JournalStore(own.folder.store)
-    if (streams > 0 || (published.position > 0 && (await journal.list(0)).length === 0)) {
+    const begunHere = (await journal.list(0)).length > 0 || (await journal.newestSnapshot())
+    if (streams > 0 || (published.position > 0 && !begunHere)) {
       throw new PicoError(
         'conflict',
         `the metadata database belongs to the cluster ${own.folder.id}, and ${bucket.location} has no ${own.folder.id}/cluster.json: point --storage at the bucket that this database was used with`,

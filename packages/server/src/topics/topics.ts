@@ -1,6 +1,5 @@
 import { type Clock, hasCode, named, PicoError } from '@picomq/common'
 import { type Metadata, type ReadTables, type TopicRow, toAnyone } from '@picomq/metadata'
-import type { Engine } from '@picomq/s3stream'
 import type { SchemaChecks } from '../api/schema-checks.js'
 import type {
   Leader,
@@ -13,7 +12,8 @@ import type {
 import { addressOf, type ClusterView } from '../cluster/view.js'
 import type { Ownership } from '../partitions/ownership.js'
 import type { Partition } from '../partitions/partition.js'
-import { committing, nothingWritten, outcomeUnknown } from '../util/outcomes.js'
+import type { CurrentMetadata } from '../storage/current.js'
+import { committing, outcomeUnknown } from '../util/outcomes.js'
 import { until, withDeadline } from '../util/waiting.js'
 import { leadersOf } from './leaders.js'
 import { type Listing, listTopics } from './listing.js'
@@ -27,7 +27,7 @@ const leadersWaitMs = 500
 export interface TopicsHost {
   readonly clock: Clock
   readonly metadata: Metadata
-  readonly engine: Pick<Engine, 'confirmUnsealed'>
+  readonly current: CurrentMetadata
   readonly cluster: ClusterView
   readonly ownership: Ownership
   readonly removal: Removal
@@ -54,7 +54,7 @@ export class Topics {
     const { metadata, removal, incarnation: self } = this.#host
     const read = (): Promise<TopicRow> =>
       metadata.read((tables) => findLiveTopic(tables, { name, self }))
-    const topic = await this.#confirmed(name, read())
+    const topic = await this.#host.current.confirm(read())
     return (await removal.expire(topic)) ? read() : topic
   }
 
@@ -63,13 +63,13 @@ export class Topics {
     const { metadata } = this.#host
     const find = ({ topics }: ReadTables): Promise<TopicRow | undefined> => topics.find({ name })
     // That the name is free is nobody's answer, so it need not wait for the bucket.
-    return (await metadata.peek(find)) && this.#confirmed(name, metadata.read(find))
+    return (await metadata.peek(find)) && this.#host.current.confirm(metadata.read(find))
   }
 
   async byId(id: string): Promise<TopicRow> {
     const topic =
       this.#host.ownership.open.of(id)[0]?.topic ??
-      (await this.#host.metadata.read(({ topics }) => topics.find({ id })))
+      (await this.#host.current.read(({ topics }) => topics.find({ id })))
     if (topic?.state === 'live' && !(await this.#host.removal.expire(topic))) return topic
     throw new PicoError('not_found', `there is no topic with the id ${id}`)
   }
@@ -87,8 +87,7 @@ export class Topics {
 
   list(listing: Listing): Promise<{ topics: TopicRow[]; next: string | null }> {
     const { metadata, clock } = this.#host
-    return this.#confirmed(
-      '/',
+    return this.#host.current.confirm(
       metadata.read((tables) => listTopics(tables, listing, clock.now())),
     )
   }
@@ -236,17 +235,10 @@ export class Topics {
     const loading = this.#host.ownership.load(name, index)
     // A partition that is found confirms for itself, and an append to it needs no such proof.
     const partition = await loading.catch((error) =>
-      hasCode(error, 'not_found', 'gone') ? this.#confirmed(name, loading) : loading,
+      hasCode(error, 'not_found', 'gone') ? this.#host.current.confirm(loading) : loading,
     )
     if (!this.#host.removal.isDue(partition.topic)) return partition
     await this.current(name)
     return this.#host.ownership.load(name, index)
-  }
-
-  /** A node whose bucket another database has taken must not pass its own off as current. */
-  async #confirmed<Result>(name: string, answer: Promise<Result>): Promise<Result> {
-    const [proof] = await Promise.allSettled([this.#host.engine.confirmUnsealed(), answer])
-    if (proof.status === 'rejected') throw nothingWritten(name, proof.reason)
-    return answer
   }
 }
