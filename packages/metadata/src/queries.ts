@@ -23,3 +23,6 @@ export async function readProperty<Value>(
   const row = await tables.properties.find({ name })
   return row && JSON.parse(row.value)
 }
+
+/** Where the storage id is kept. The name is a stored format; to users, a cluster's id is its name. */
+export const storageIdProperty = 'clusterId'

@@ -5,6 +5,7 @@ import {
   rangeBytes,
   readHead,
   type StreamRow,
+  storageIdProperty,
 } from '@picomq/metadata'
 import { type Damage, type ObjectStore, scopeStore, verifyRange } from '@picomq/s3stream'
 import { JournalStore } from './journal/journal-store.js'
@@ -40,7 +41,8 @@ export async function verify(
   { read, bucket }: { read: Database['read']; bucket: ObjectStore },
   onDamage: (damage: DamagedRecords) => void,
 ): Promise<Verification> {
-  const storageId = (await read(({ properties }) => properties.find({ name: 'clusterId' })))?.value
+  const storageId = (await read(({ properties }) => properties.find({ name: storageIdProperty })))
+    ?.value
   if (!storageId) throw new PicoError('not_found', 'no node has ever used this metadata database')
   const totals = { streams: 0, bytes: 0, damaged: 0 }
   const run = { read, store: scopeStore(bucket, `${storageId}/`), totals }

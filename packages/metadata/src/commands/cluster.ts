@@ -1,3 +1,4 @@
+import { storageIdProperty } from '../queries.js'
 import type { Change } from '../rows.js'
 import type { Transaction } from '../transaction.js'
 import { requireLive } from './rules.js'
@@ -7,8 +8,8 @@ export async function identifyCluster(
   tx: Transaction,
   { candidate, name }: { candidate: string; name: string },
 ): Promise<void> {
-  if (await tx.properties.find({ name: 'clusterId' })) return
-  await tx.properties.insert({ name: 'clusterId', value: candidate })
+  if (await tx.properties.find({ name: storageIdProperty })) return
+  await tx.properties.insert({ name: storageIdProperty, value: candidate })
   await tx.properties.insert({ name: 'clusterName', value: name })
 }
 

@@ -1,5 +1,5 @@
 import { hasCode, PicoError } from '@picomq/common'
-import { type IncarnationRow, Metadata } from '@picomq/metadata'
+import { type IncarnationRow, Metadata, storageIdProperty } from '@picomq/metadata'
 import type { ObjectStore, Wal } from '@picomq/s3stream'
 import { register } from '../cluster/registration.js'
 import { JournalStore } from '../journal/journal-store.js'
@@ -51,7 +51,9 @@ export async function layFoundations(
 
   const metadata = new Metadata(backend, world, head)
   life.onEnd('running', () => metadata.stop())
-  const cluster = await metadata.read(({ properties }) => properties.find({ name: 'clusterId' }))
+  const cluster = await metadata.read(({ properties }) =>
+    properties.find({ name: storageIdProperty }),
+  )
   if (cluster?.value !== storageId)
     throw new PicoError('unavailable', `${backend.location} was replaced while this node started`)
   if (layout === 1 && !snapshot) await requireNoRollback({ store, metadata, logger }, options)

@@ -1,6 +1,6 @@
 import type { SubjectVersionRow } from '@picomq/metadata'
 import type { SchemaChecker, SchemaSource } from '@picomq/schema'
-import type { Catalog } from './catalog.js'
+import type { RegistryRows } from './registry-rows.js'
 
 interface Candidate {
   readonly source: SchemaSource
@@ -12,12 +12,12 @@ interface Candidate {
 /** Why the candidate cannot follow the newest version that it conflicts with. */
 export async function obstaclesTo(
   { source, level, versions }: Candidate,
-  catalog: Catalog,
+  registryRows: RegistryRows,
   checker: SchemaChecker,
 ): Promise<string[]> {
   const newestFirst = versions.slice(level.endsWith('_TRANSITIVE') ? 0 : -1).reverse()
   for (const { version, schemaId } of level === 'NONE' ? [] : newestFirst) {
-    const old = await catalog.source(schemaId)
+    const old = await registryRows.source(schemaId)
     const backward = level.startsWith('FORWARD')
       ? []
       : await checker.obstacles({ reader: source, writer: old })

@@ -9,8 +9,8 @@ import {
   type SchemaBody,
   type VersionRef,
 } from '../api/schemas.js'
-import { type Catalog, importsMax, invalid, type Linked } from './catalog.js'
 import { quoted, type SchemaRights } from './names.js'
+import { importsMax, invalid, type Linked, type RegistryRows } from './registry-rows.js'
 
 export interface Compiled extends Linked {
   readonly schema: Omit<SchemaRow, 'id'>
@@ -20,19 +20,21 @@ export interface Compiled extends Linked {
 
 /** The steps that the registry's calls share, for one caller. Subjects are absolute. */
 export class RegistryCaller {
-  readonly catalog: Catalog
+  readonly registryRows: RegistryRows
   readonly checker: SchemaChecker
   readonly rights: SchemaRights
 
-  constructor(catalog: Catalog, checker: SchemaChecker, rights: SchemaRights) {
-    this.catalog = catalog
+  constructor(registryRows: RegistryRows, checker: SchemaChecker, rights: SchemaRights) {
+    this.registryRows = registryRows
     this.checker = checker
     this.rights = rights
   }
 
   /** Oldest first, and never empty. */
   async versions(subject: string, { deleted }: RegistryView): Promise<SubjectVersionRow[]> {
-    const rows = (await this.catalog.versions(subject)).filter((row) => deleted || !row.deleted)
+    const rows = (await this.registryRows.versions(subject)).filter(
+      (row) => deleted || !row.deleted,
+    )
     if (rows.length > 0) return rows
     throw new RegistryError('subject_not_found', `${this.named(subject)} does not exist`)
   }
@@ -62,7 +64,7 @@ export class RegistryCaller {
     }
     const { type } = body
     const text = body.text.replace(/^\uFEFF/, '')
-    const linked = await this.catalog.link({ type, text, references }, { deleted })
+    const linked = await this.registryRows.link({ type, text, references }, { deleted })
     const hashes = await this.checker.compile(linked.source, 'registry').catch((error) => {
       throw hasCode(error, 'bad_request', 'too_large') ? invalid(error.message) : error
     })
@@ -78,24 +80,26 @@ export class RegistryCaller {
   ): Promise<SchemaRow | undefined> {
     let known: SchemaRow | undefined
     for (const fingerprint of compiled.fingerprints) {
-      known ??= await this.catalog.metadata.read(({ schemas }) => schemas.find({ fingerprint }))
+      known ??= await this.registryRows.metadata.read(({ schemas }) =>
+        schemas.find({ fingerprint }),
+      )
     }
     if (versions.some(({ schemaId }) => schemaId === known?.id)) return known
     // An import or an earlier release may have stored it under another fingerprint.
     for (const { schemaId } of versions.toReversed()) {
       const fingerprint = await this.#fingerprint(schemaId)
-      if (fingerprint === compiled.schema.fingerprint) return this.catalog.row(schemaId)
+      if (fingerprint === compiled.schema.fingerprint) return this.registryRows.row(schemaId)
     }
     return known
   }
 
   async body(id: number, { serialized = false }: RegistryView): Promise<SchemaBody> {
-    const { type, text, references } = await this.catalog.row(id)
+    const { type, text, references } = await this.registryRows.row(id)
     const converts = type === 'PROTOBUF' && isSerialized(text) !== serialized
     return {
       type,
       text: converts
-        ? await this.checker.convert(await this.catalog.source(id), { serialized })
+        ? await this.checker.convert(await this.registryRows.source(id), { serialized })
         : text,
       references: references.map((it) => ({ ...it, subject: this.rights.relative(it.subject) })),
     }
@@ -111,15 +115,15 @@ export class RegistryCaller {
   }
 
   async #fingerprint(id: number): Promise<string> {
-    const cached = this.catalog.fingerprints.get(id)
+    const cached = this.registryRows.fingerprints.get(id)
     if (cached !== undefined) return cached
-    const source = await this.catalog.source(id)
+    const source = await this.registryRows.source(id)
     const [hash = ''] = await this.checker.compile(source, 'registry').catch((error) => {
       if (hasCode(error, 'bad_request')) return []
       throw error
     })
-    const fingerprint = fingerprintOf(await this.catalog.row(id), hash)
-    this.catalog.fingerprints.set(id, fingerprint)
+    const fingerprint = fingerprintOf(await this.registryRows.row(id), hash)
+    this.registryRows.fingerprints.set(id, fingerprint)
     return fingerprint
   }
 }

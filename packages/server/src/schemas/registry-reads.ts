@@ -6,8 +6,8 @@ import {
   RegistryError,
   type RegistryView,
 } from '../api/schemas.js'
-import { noSuchSchema } from './catalog.js'
 import type { RegistryCaller } from './registry-caller.js'
+import { noSuchSchema } from './registry-rows.js'
 
 type Reads = Pick<
   Registry,
@@ -18,7 +18,7 @@ const searchedCharsMax = 32 * 1024 * 1024
 
 export function registryReads(caller: RegistryCaller): Reads {
   const { rights } = caller
-  const { metadata } = caller.catalog
+  const { metadata } = caller.registryRows
 
   /** A schema that is only in other callers' subjects looks like one that does not exist. */
   async function visibleUses(schemaId: number): Promise<SubjectVersionRow[]> {

@@ -22,11 +22,11 @@ const settings = {
 
 /** The value that holds for a subject: its own, or else the global one. */
 export function settingFor(
-  { catalog }: RegistryCaller,
+  { registryRows }: RegistryCaller,
   setting: RegistrySetting,
   subject: string | null,
 ): Promise<string> {
-  return catalog.metadata.read(async (tables) => {
+  return registryRows.metadata.read(async (tables) => {
     const global = await readRegistrySetting(tables, setting, null)
     if (global === 'READONLY_OVERRIDE') return global
     const own = await readRegistrySetting(tables, setting, subject)
@@ -48,7 +48,7 @@ export function registrySettings(
   caller: RegistryCaller,
 ): Pick<Registry, 'setting' | 'set' | 'clear'> {
   const { rights } = caller
-  const { metadata } = caller.catalog
+  const { metadata } = caller.registryRows
 
   async function toChange(setting: RegistrySetting, name: string | null): Promise<string | null> {
     if (name === null) rights.requireEverywhere('create')

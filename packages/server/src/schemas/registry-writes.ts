@@ -2,9 +2,9 @@ import { PicoError } from '@picomq/common'
 import type { SubjectVersionRow } from '@picomq/metadata'
 import { type NewSchema, type Registry, RegistryError } from '../api/schemas.js'
 import { repeatable } from '../util/outcomes.js'
-import { invalid } from './catalog.js'
 import { obstaclesTo } from './compatibility.js'
 import type { Compiled, RegistryCaller } from './registry-caller.js'
+import { invalid } from './registry-rows.js'
 import { requireWritable, settingFor } from './registry-settings.js'
 
 const versionsMax = 10_000
@@ -15,8 +15,8 @@ const importedMax = 999_999_999
 export function registryWrites(
   caller: RegistryCaller,
 ): Pick<Registry, 'register' | 'obstacles' | 'delete'> {
-  const { rights, catalog, checker } = caller
-  const { metadata } = catalog
+  const { rights, registryRows, checker } = caller
+  const { metadata } = registryRows
   const liveOf = (rows: SubjectVersionRow[]): SubjectVersionRow[] =>
     rows.filter((it) => !it.deleted)
 
@@ -47,7 +47,7 @@ export function registryWrites(
       for (let attempt = 0; attempt < attemptsMax; attempt++) {
         const compiled = await caller.compile(body, {})
         const { source, referenceIds } = compiled
-        const all = await catalog.versions(subject)
+        const all = await registryRows.versions(subject)
         const versions = liveOf(all)
         const wanted = versions.filter(
           (row) =>
@@ -69,7 +69,7 @@ export function registryWrites(
         if (!importing && (version ?? next) !== next) throw invalid(`its version must be ${next}`)
 
         const level = importing ? 'NONE' : await settingFor(caller, 'compatibility', subject)
-        const obstacles = await obstaclesTo({ source, level, versions }, catalog, checker)
+        const obstacles = await obstaclesTo({ source, level, versions }, registryRows, checker)
         if (obstacles.length > 0) {
           throw new RegistryError(
             'incompatible',
@@ -90,13 +90,13 @@ export function registryWrites(
 
     async obstacles(name, body, ref) {
       const subject = rights.subject('head', name)
-      const live = liveOf(await catalog.versions(subject))
+      const live = liveOf(await registryRows.versions(subject))
       // Anything may be the first version.
       const whole = ref === undefined || (ref === 'latest' && live.length === 0)
       const versions = whole ? live : [await caller.version(subject, ref, {})]
       const { source } = await caller.compile(body, {})
       const level = await settingFor(caller, 'compatibility', subject)
-      return obstaclesTo({ source, level, versions }, catalog, checker)
+      return obstaclesTo({ source, level, versions }, registryRows, checker)
     },
 
     async delete(name, ref, { permanent }) {

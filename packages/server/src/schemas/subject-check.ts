@@ -1,5 +1,5 @@
 import type { KeyAndBody, SchemaChecker, Violation } from '@picomq/schema'
-import type { Catalog } from './catalog.js'
+import type { RegistryRows } from './registry-rows.js'
 
 // A registry serializer's value: byte 0, int32 schema id, then the payload.
 const frameBytes = 5
@@ -8,7 +8,7 @@ const frameBytes = 5
 export async function checkSubjectRecords(
   subject: string,
   records: readonly KeyAndBody[],
-  catalog: Catalog,
+  registryRows: RegistryRows,
   checker: SchemaChecker,
 ): Promise<Violation | 'missing' | undefined> {
   const violations: Violation[] = []
@@ -29,7 +29,7 @@ export async function checkSubjectRecords(
     group.payloads.push({ key: null, body: body.subarray(frameBytes) })
   }
 
-  const live = await catalog.liveIds(subject, [...byId.keys()])
+  const live = await registryRows.liveIds(subject, [...byId.keys()])
   if (live.size === 0) return 'missing'
   for (const [id, { indexes, payloads }] of byId) {
     if (!live.has(id)) {
@@ -40,7 +40,7 @@ export async function checkSubjectRecords(
       // The ids after this one first appear in later records.
       break
     }
-    const found = await checker.check(await catalog.source(id), 'registry', payloads)
+    const found = await checker.check(await registryRows.source(id), 'registry', payloads)
     if (found) violations.push({ index: indexes[found.index] ?? 0, message: found.message })
   }
   return violations.sort((a, b) => a.index - b.index)[0]

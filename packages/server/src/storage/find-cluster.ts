@@ -1,5 +1,5 @@
 import { type Clock, PicoError } from '@picomq/common'
-import { type MetadataBackend, readCounter, readHead } from '@picomq/metadata'
+import { type MetadataBackend, readCounter, readHead, storageIdProperty } from '@picomq/metadata'
 import type { ObjectStore } from '@picomq/s3stream'
 import { JournalStore } from '../journal/journal-store.js'
 import { ClusterFolder, clustersIn, layoutVersion, type Marker } from './cluster-folder.js'
@@ -70,7 +70,10 @@ async function ownCluster(
   { clusterName, restoreFrom }: ClusterChoice,
 ): Promise<FoundCluster | undefined> {
   const [id, name] = await backend.read(({ properties }) =>
-    Promise.all([properties.find({ name: 'clusterId' }), properties.find({ name: 'clusterName' })]),
+    Promise.all([
+      properties.find({ name: storageIdProperty }),
+      properties.find({ name: 'clusterName' }),
+    ]),
   )
   if (!id) return undefined
   if (name?.value !== clusterName) {

@@ -17,7 +17,7 @@ export interface Linked {
 }
 
 /** Reads the registry's rows, and keeps what the checking of writes needs. Subjects are absolute. */
-export class Catalog {
+export class RegistryRows {
   readonly metadata: CurrentMetadata
   /** An id means the same schema until it is deleted for good, when an import may take it. */
   readonly #sources = new LRUCache<number, SchemaSource>({
