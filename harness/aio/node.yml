@@ -20,7 +20,8 @@ services:
   node-on-backends:
     extends: node
     environment:
-      PICO_META_URL: postgres://pico:${POSTGRES_PASSWORD:-picomq-trial}@postgres:5432/pico
+      PICO_META_URL: postgres://pico@postgres:5432/pico
+      PGPASSWORD: ${POSTGRES_PASSWORD:-picomq-trial}
       PICO_STORAGE: s3://picomq?region=us-east-1&endpoint=http://rustfs:9000&pathStyle=true
       # A client on the host could not follow a redirect to a container's name.
       PICO_ROUTING: proxy

@@ -147,8 +147,7 @@ export interface RequestOptions extends CallOptions {
   readonly timeoutMs?: number
 }
 
-/** What the admin API and groups need of a connection. */
+/** What the admin API needs of a connection. */
 export interface JsonCalls {
-  readonly protocol: Protocol
   request<T>(method: string, path: string, options?: RequestOptions): Promise<T>
 }

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs'
 import { hasCode, type Logger } from '@picomq/common'
 import { decodeText } from '@picomq/common/text'
 import { parseToken, type Token } from '@picomq/common/token'
-import { isLoopbackHost } from '@picomq/http'
 import { noTokenMessage } from '@picomq/metadata'
 import type { Authenticator, Service, Tokens } from '@picomq/server'
+import { lacksTls } from './check-settings.js'
 import { blame, SettingError, type Settings } from './settings/index.js'
 
 /** No message shows the text, which may be a secret with one wrong character. */
@@ -49,9 +49,7 @@ export async function startAuth(
     if (!required) logger.warn('the bootstrap token is stored, but --auth is off')
   }
   if (!required) return { tokens, authenticator }
-  const { listen, 'admin-listen': admin, 'kafka-listen': kafka } = settings
-  const listeners = [listen, !settings['no-admin'] && admin, !settings['no-kafka'] && kafka]
-  if (!settings['tls-key'] && listeners.some((each) => each && !isLoopbackHost(each.host))) {
+  if (lacksTls(settings)) {
     logger.warn('there is no TLS, so tokens travel in the clear unless a proxy in front adds it')
   }
   if (!tokens.anyValid()) throw new Error(noTokenMessage)

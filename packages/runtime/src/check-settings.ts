@@ -36,3 +36,10 @@ function requireGuarded(settings: Settings, flag: SettingName, { host }: ListenA
     `--${flag}: on ${host}, anybody who can reach this machine could read, write and delete every topic; add --auth required, or --insecure-allow-remote to accept that`,
   )
 }
+
+/** Whether another machine can reach a listener in the clear. */
+export function lacksTls(settings: Settings): boolean {
+  const { listen, 'admin-listen': admin, 'kafka-listen': kafka } = settings
+  const listeners = [listen, !settings['no-admin'] && admin, !settings['no-kafka'] && kafka]
+  return !settings['tls-key'] && listeners.some((each) => each && !isLoopbackHost(each.host))
+}

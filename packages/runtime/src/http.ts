@@ -21,7 +21,8 @@ export function createApp(
     protocol: settings.protocol,
     authRequired: settings.auth === 'required',
     corsOrigins: settings['cors-origin'],
-    allowedHosts: [...ownHostNames(settings), ...(settings['allowed-host'] ?? [])],
+    allowedHosts: settings['allowed-host'],
+    ownHosts: ownHostNames(settings),
     longPollTimeoutMs: settings['long-poll-timeout-sec'].ms,
     sseMaxDurationMs: settings['sse-max-duration-sec'].ms,
     maxRequestBytes: settings['max-request-size'],
@@ -31,7 +32,6 @@ export function createApp(
   })
 }
 
-/** The names that the node gives out, or was told to listen on. */
 function ownHostNames(settings: Settings): string[] {
   const address = settings['http-address']
   const advertised = address === undefined ? hostname() : new URL(address).hostname

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { checkSettings } from './check-settings.js'
+import { checkSettings, lacksTls } from './check-settings.js'
 import { openKafka } from './kafka.js'
 import { readSettings } from './settings/index.js'
 
@@ -38,4 +38,16 @@ test('listening beyond loopback has to be accepted', () => {
     /--kafka-listen.*--insecure-allow-remote/,
   )
   expect(() => checkSettings(readSettings({ ...given, 'no-kafka': true }))).not.toThrow()
+})
+
+test.each([
+  [{}, false],
+  [{ listen: '0.0.0.0:4437' }, true],
+  [{ 'kafka-listen': '0.0.0.0:9092' }, true],
+  [{ 'admin-listen': '0.0.0.0:9090', 'no-admin': true }, false],
+  [{ listen: '0.0.0.0:4437', 'tls-certificate': 'cert.pem', 'tls-key': 'key.pem' }, false],
+])('with auth, %j may start, and lacks TLS: %s', (given, lacks) => {
+  const settings = readSettings({ ...given, auth: 'required' })
+  checkSettings(settings)
+  expect(lacksTls(settings)).toBe(lacks)
 })

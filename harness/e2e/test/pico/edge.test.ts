@@ -71,6 +71,7 @@ describe('a header or parameter that would do nothing is refused by name', () =>
     ['GET', 'T?from=100'],
     ['GET', 'T?Seq=1'],
     ['GET', 'T?limit=1'],
+    ['GET', 'T?count=1&live=sse'],
     ['GET', '/?after=a'],
     ['GET', '/_groups?start=a'],
     ['POST', 'T?partiton=0'],

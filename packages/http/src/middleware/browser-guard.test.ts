@@ -37,3 +37,18 @@ test('a preflight is always answered, but allows only an allowed origin', () => 
   expect(visit({}, headers, 'OPTIONS')).toBeUndefined()
   expect(visit({ authRequired: true }, headers, 'OPTIONS')).toBe('*')
 })
+
+test('with auth, origins and hosts are limited only if some are named', () => {
+  const stray = { origin: 'https://stray.example', host: 'stray.example' }
+  const guarded = { authRequired: true, ownHosts: ['pico'] }
+  expect(visit(guarded, stray)).toBe('*')
+  expect(() =>
+    visit({ ...guarded, corsOrigins: ['https://app.example'] }, { origin: stray.origin }),
+  ).toThrow('--cors-origin')
+  expect(() => visit({ ...guarded, allowedHosts: ['pico.example'] }, stray)).toThrow(
+    '--allowed-host',
+  )
+  expect(
+    visit({ ...guarded, allowedHosts: ['pico.example'] }, { ...stray, host: 'pico:4437' }),
+  ).toBe('*')
+})

@@ -5,10 +5,12 @@ import type { NodeRequest, NodeResponse } from '../listener/types.js'
 
 export interface BrowserRules {
   readonly authRequired: boolean
-  /** Origins that may call a node without auth, or `*`. */
+  /** Origins that may call the node, or `*`. With auth and none given, any may. */
   readonly corsOrigins?: readonly string[]
-  /** Host names, beside loopback ones and addresses, that a node without auth answers to. */
+  /** Further host names that the node answers to, or `*`. With auth and none given, it takes any. */
   readonly allowedHosts?: readonly string[]
+  /** The names that the node gives out, or was told to listen on. */
+  readonly ownHosts?: readonly string[]
 }
 
 /**
@@ -20,13 +22,16 @@ export type BrowserGuard = (request: NodeRequest, response: NodeResponse) => boo
 const usualRequestHeaders = 'authorization, content-type, if-none-match, last-event-id'
 
 export function createBrowserGuard(rules: BrowserRules): BrowserGuard {
+  const { authRequired, allowedHosts = [], ownHosts = [] } = rules
   const origins = new Set(rules.corsOrigins?.map(canonicalOrigin))
-  const hosts = new Set(rules.allowedHosts?.map(hostNameOf))
-  const checksHost = !rules.authRequired && !hosts.has('*')
+  const hosts = new Set([...allowedHosts, ...ownHosts].map(hostNameOf))
+  const checksHost = (!authRequired || allowedHosts.length > 0) && !hosts.has('*')
+  const anyOrigin = authRequired && origins.size === 0
+  const orAuth = authRequired ? '' : ', or with --auth required'
   let lastGoodHost: string | undefined
 
   function allowsOrigin(origin: string, host: string | undefined): boolean {
-    if (rules.authRequired || origins.has('*') || origins.has(origin)) return true
+    if (anyOrigin || origins.has('*') || origins.has(origin)) return true
     if (!URL.canParse(origin)) return false
     const url = new URL(origin)
     return isLoopbackHost(url.hostname) || url.host === host?.toLowerCase()
@@ -37,7 +42,7 @@ export function createBrowserGuard(rules: BrowserRules): BrowserGuard {
     const name = hostNameOf(host)
     const isAddress = isIP(name.replace(/^\[(.*)\]$/, '$1')) !== 0
     if (!isAddress && !isLoopbackHost(name) && !hosts.has(name)) {
-      const advice = `start it with --allowed-host ${name}, or with --auth required`
+      const advice = `start it with --allowed-host ${name}${orAuth}`
       throw new PicoError('permission_denied', `this node does not answer to "${host}": ${advice}`)
     }
     lastGoodHost = host
@@ -50,7 +55,7 @@ export function createBrowserGuard(rules: BrowserRules): BrowserGuard {
     if (origin !== undefined) {
       response.setHeader('vary', 'origin')
       if (allowed) {
-        response.setHeader('access-control-allow-origin', rules.authRequired ? '*' : origin)
+        response.setHeader('access-control-allow-origin', anyOrigin ? '*' : origin)
         // The wildcard holds for requests without cookies, and no others are allowed.
         response.setHeader('access-control-expose-headers', '*')
       }
@@ -63,7 +68,7 @@ export function createBrowserGuard(rules: BrowserRules): BrowserGuard {
     if (allowed) return false
     // Every page that is opened from a file, or sandboxed, has the origin "null".
     const [pages, value] = origin === 'null' ? ['with no origin', "'*'"] : [`at ${origin}`, origin]
-    const advice = `use a page on localhost, or start it with --cors-origin ${value} or --auth required`
+    const advice = `use a page on localhost, or start it with --cors-origin ${value}${orAuth}`
     throw new PicoError('permission_denied', `pages ${pages} may not call this node: ${advice}`)
   }
 }

@@ -56,11 +56,8 @@ export const httpSettings = {
     "For another node's stream: answer 307, relay, or answer 503",
   ),
   'insecure-allow-remote': toggle('Listen beyond loopback with auth off'),
-  'cors-origin': repeatable(origin, 'A web origin that may call a node with auth off, or *'),
-  'allowed-host': repeatable(
-    text('HOST'),
-    'A further host name that a node with auth off answers to',
-  ),
+  'cors-origin': repeatable(origin, 'A web origin that may call the node, or *'),
+  'allowed-host': repeatable(text('HOST'), 'A further host name that the node answers to'),
   'long-poll-timeout-sec': withDefault(
     duration('s', { min: 1 }),
     '25',

@@ -1,3 +1,4 @@
+import { PicoError } from '@picomq/common'
 import { batchContentTypes, picoHeaders, topicTagOf } from '@picomq/protocol'
 import type { Exchange, ResponseHeaders } from '../../exchange/exchange.js'
 import { badValue, oneOf } from '../../exchange/values.js'
@@ -23,6 +24,8 @@ export async function read(exchange: Exchange, { reads }: Services): Promise<voi
   const maxRecords = exchange.numberQuery('count', { min: 1 })
   const maxBytes = Math.min(exchange.numberQuery('bytes', { min: 1 }) ?? bytesDefault, bytesMax)
   if (live === 'sse' && format !== 'json') throw badValue('?format=', format, 'json with live=sse')
+  const unused = live === 'sse' && ['count', 'bytes'].find((name) => exchange.query(name))
+  if (unused) throw new PicoError('bad_request', `?${unused}= does not apply to live=sse`)
   const keepAlive = oneOf('?keep_alive=', exchange.query('keep_alive') ?? 'true', ['true', 'false'])
   const reader = await openPartition(exchange, 'read')
   if (keepAlive === 'false') reader.makePassive()
