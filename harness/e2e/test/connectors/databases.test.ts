@@ -113,6 +113,60 @@ describe.skipIf(missing('postgres') || missing('minio'))('with Postgres and S3',
     ])
   })
 
+  test('what cannot be redacted is withheld from its dead letter, or kept at its origin', async () => {
+    const { url, sql } = await database()
+    await sql`CREATE TABLE notes AS SELECT 1 AS id, 'ssn 078-05-1120' AS body`
+    const notes = (key, more) =>
+      definition(
+        'source',
+        key,
+        'postgres',
+        `topic = "${key}"\ncreate_topics = true`,
+        `connection_string = "${url}"\nmode = "polling"\ntables = ["notes"]\nprimary_key_column = "id"
+        payload_column = "body"\n${more}\n[transforms.delete_fields]\nfields = ["ssn"]`,
+      )
+    const runtime = await shared.start({
+      ...notes('reading', ''),
+      ...notes('erasing', 'delete_after_read = true'),
+    })
+    await untilStatus(runtime, '/sources/erasing', 'error', 'would be deleted at its origin')
+    await until(
+      () => shared.read('/dlq/reading'),
+      [{ key: null, body: '', headers: expect.objectContaining({ pico_body: 'withheld' }) }],
+    )
+    expect(
+      JSON.stringify([await shared.read('/dlq/reading'), runtime.program.logs()]),
+    ).not.toContain('078-05')
+    expect(await sql`SELECT FROM notes`).toHaveLength(1)
+  })
+
+  test("a row's changes keep their partition in a topic that had records, or that grows", async () => {
+    const { url, sql } = await database()
+    await sql`CREATE TABLE rows (id int PRIMARY KEY)`
+    await shared.fill('/used', [0], { partitions: 4, partition: 0 })
+    await shared.fill('/grown', [], { partitions: 2 })
+    const config = `connection_string = "${url}"\nmode = "cdc"\ntables = ["rows"]\npoll_interval = "20ms"`
+    const runtime = await shared.start(
+      definition(
+        'source',
+        'rows',
+        'postgres',
+        'topic = "used"\n[[topics]]\ntopic = "grown"',
+        config,
+      ),
+    )
+    await untilStatus(runtime, '/sources/rows', 'running')
+    await runtime.stop()
+    await shared.pico.updateConfig('/grown', { partitions: 4 })
+    await sql`INSERT INTO rows SELECT generate_series(1, 40)`
+    await runtime.restart()
+    const counts = (topic) =>
+      Promise.all(numbers(4).map(async (at) => (await shared.read(topic, at)).length))
+    await until(() => counts('/used'), [41, 0, 0, 0])
+    await until(async () => (await counts('/grown')).reduce((a, b) => a + b), 40)
+    expect((await counts('/grown')).map(Boolean)).toEqual([true, true, false, false])
+  })
+
   test('records are not taken for replays after a restore of the node, or with a new topic and no state', async () => {
     const { url, sql } = await database()
     const config = `connection_string = "${url}"\ntarget_table = "seen"\nauto_create_table = true\npayload_format = "json"`
