@@ -1,4 +1,5 @@
-// Sends the same requests to an Apache Kafka broker and to a node. SEEDS and STEPS say how many.
+// Sends the same requests to an Apache Kafka broker and to a node. SEEDS and STEPS say how many,
+// and TRACE=SEED prints every step of one.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { eventually } from '@picomq/harness-services'
 import { beforeAll, expect, test } from 'vitest'
@@ -72,7 +73,9 @@ async function viewOf(answer, own) {
   const time = (ms) => (ms >= startedMs ? "the server's" : ms)
   for (const [key, value] of Object.entries(answer)) {
     if (key === 'records') {
-      const batches = await Promise.all(splitBatches(value ?? Buffer.alloc(0)).map(decodeBatch))
+      const batches = await Promise.all(
+        splitBatches(value ?? Buffer.alloc(0)).map((batch) => decodeBatch(batch)),
+      )
       view.records = batches
         .flat()
         .map((it) => `${it.offset} ${time(it.timestampMs)} ${it.body?.slice(0, 9)}`)
@@ -123,12 +126,11 @@ test.each(seeds)('seed %i', async (seed) => {
         return viewOf(answer, own)
       }),
     )
-    if (agree({ api, request, kafka, pico })) continue
     const show = (value) =>
       JSON.stringify(value, (key, it) => (key === 'records' && it.type ? '…' : it)).slice(0, 700)
-    differences.push(
-      `step ${step}, ${api} ${version}: ${show(request)}\n  Kafka: ${show(kafka)}\n  PicoMQ: ${show(pico)}`,
-    )
+    const line = `step ${step}, ${api} ${version}: ${show(request)}\n  Kafka: ${show(kafka)}\n  PicoMQ: ${show(pico)}`
+    if (process.env.TRACE === String(seed)) console.log(line)
+    if (!agree({ api, request, kafka, pico })) differences.push(line)
   }
   for (const { client } of sides) client?.close()
   if (differences.length > 0) expect.fail(differences.join('\n'))

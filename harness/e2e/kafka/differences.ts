@@ -12,12 +12,12 @@ const firstFaults = {
 
 const without = (field, view) => JSON.stringify(view, (key, value) => (key === field ? '' : value))
 
-/** Groups that Kafka has made for a commit that it then refused. */
+/** Groups that Kafka has made for a commit or a join that it then refused. */
 const emptyGroups = new Set()
 
 export function agree({ api, request, kafka, pico }) {
   const [theirs, ours] = [codeOf(kafka), codeOf(pico)]
-  if (api === 'OffsetCommit' && theirs === 12) emptyGroups.add(request.groupId)
+  if (theirs === { OffsetCommit: 12, JoinGroup: 23 }[api]) emptyGroups.add(request.groupId)
   if (isDeepStrictEqual(kafka, pico)) return true
   if (api === 'ListGroups') {
     const lacks = (view) => (group) => !view.groups.some((it) => isDeepStrictEqual(it, group))

@@ -70,7 +70,7 @@ test.each([
     [1],
   ],
   [
-    { unevaluatedProperties: { ...text, nullable: true, pattern: '^\\_$' } },
+    { anyOf: [{}], unevaluatedProperties: { ...text, nullable: true, pattern: '^\\_$' } },
     { a: null, b: '_' },
     { a: '' },
   ],

@@ -209,6 +209,19 @@ describe('configs', () => {
     expect(await used.raw.offset('timed', before)).toMatchObject({ offset: 0, timestamp })
   })
 
+  test('one request describes at most 10,000', async () => {
+    const resources = Array(10_001).fill({
+      resourceType: 2,
+      resourceName: 'kept',
+      configurationKeys: ['flush.ms'],
+    })
+    const { results } = await used.raw.send('DescribeConfigs', { resources })
+    expect(results.slice(-2).map(({ errorCode }) => errorCode)).toEqual([
+      0,
+      errorCodes.POLICY_VIOLATION,
+    ])
+  })
+
   test('a broker shows its own, and none can be altered', async () => {
     const resources = [{ resourceType: 4, resourceName: '1', ...config('num.partitions', '2') }]
     const [{ configs }] = (await used.raw.send('DescribeConfigs', { resources })).results

@@ -20,6 +20,9 @@ import {
 const resource = { topic: 2, broker: 4 } as const
 const operation = { set: 0, delete: 1, append: 2, subtract: 3 } as const
 
+/** For one request. Each topic has some forty configs. */
+const describedMax = 10_000
+
 /** From this, a policy can be subtracted or appended whatever the topic has. */
 const anyPolicy: Configs = new Map([['cleanup.policy', 'compact,delete']])
 
@@ -31,10 +34,16 @@ interface Resource {
 type Edit = ItemOf<ItemOf<RequestOf<typeof IncrementalAlterConfigs>['resources']>['configs']>
 
 export const describeConfigs: Handler<typeof DescribeConfigs> = async (request, call) => ({
-  results: await mapPaced(request.resources, async (wanted) => ({
+  results: await mapPaced([...request.resources.entries()], async ([index, wanted]) => ({
     ...wanted,
     ...(await call.attempt(about.config, async () => {
       const { configurationKeys: keys } = wanted
+      if (index >= describedMax) {
+        throw new KafkaError(
+          'POLICY_VIOLATION',
+          `describe at most ${describedMax} resources at once`,
+        )
+      }
       const configs = (await describe(wanted, call))
         .filter(({ name }) => !keys?.length || keys.includes(name))
         .map(({ documentation = null, ...config }) => ({

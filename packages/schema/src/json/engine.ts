@@ -68,7 +68,7 @@ export function compiler(draft: Draft, files: ReadonlyMap<string, unknown>): Eng
     return (value) => {
       if (validate(value)) return undefined
       const { instancePath, message, params } = validate.errors?.at(-1) ?? {}
-      const extra = params?.additionalProperty
+      const extra = params?.additionalProperty ?? params?.unevaluatedProperty
       return `${instancePath || 'it'} ${message}${extra ? ` ("${extra}")` : ''}`
     }
   }

@@ -5,12 +5,18 @@ import { compilePattern, type Draft, type Engine } from './engine.js'
 
 /** What Ajv gets wrong: the keywords whose meaning depends on how a place was reached, and others. */
 const beyondAjv =
-  /"(\$dynamicRef|\$recursiveRef|unevaluated(Properties|Items)|__proto__)":|"enum":\[\]|"\$ref":"https?:\/\/json-schema\.org\//
+  /"(\$dynamicRef|\$recursiveRef|unevaluatedItems|__proto__)":|"enum":\[\]|"\$ref":"https?:\/\/json-schema\.org\//
 
 /** An `$id` within a file changes what the references below it mean, which Ajv can get wrong too. */
 export function needsInterpreter(schema: unknown, draft: Draft): boolean {
   const id = draft === 'draft-04' ? 'id' : '$id'
   const text = JSON.stringify(isObject(schema) ? { ...schema, [id]: undefined } : schema)
+  // Ajv knows which properties are evaluated only while that does not depend on the value.
+  if (
+    text.includes('"unevaluatedProperties":') &&
+    /"(if|anyOf|oneOf|dependentSchemas)":/.test(text)
+  )
+    return true
   return beyondAjv.test(text) || (text.includes(`"${id}":"`) && /"\$ref":"(?!#\/)/.test(text))
 }
 
