@@ -100,11 +100,14 @@ export class Metadata {
   }
 
   /** Reads without waiting for the bucket, for work that tells nobody what it saw. */
-  readonly peek: Database['read'] = async (work) => (await this.#read(work)).value()
+  readonly peek: Database['read'] = async (work) =>
+    this.exclusive ? this.#backend.read(work) : (await this.#read(work)).value()
 
   /** Resolves once all that this node has committed or read is in the bucket. */
-  publish(): Promise<void> {
-    return this.#secure(this.#lineage.position, 'published', false)
+  async publish(): Promise<void> {
+    // Its peeks skip the head, which in a locked file can only have moved on since.
+    if (this.exclusive) await this.#read(async () => {})
+    await this.#secure(this.#lineage.position, 'published', false)
   }
 
   onChange(listener: (notice: Notice) => void): () => void {

@@ -8,7 +8,7 @@ import {
   type Snapshot,
 } from './journal-store.js'
 
-const readsAtOnce = { parts: 4, objects: 16 }
+const readsAtOnce = { parts: 4, objects: 32 }
 
 /** The journal has commits beyond some that cannot be read. */
 export class Hole extends PicoError {

@@ -2,15 +2,17 @@ import { type Clock, hasCode, type Logger, PicoError, sleep } from '@picomq/comm
 import {
   type HeadRow,
   type MetadataBackend,
+  type Published,
   type RestoreState,
   type RestoreStep,
   readCounter,
   type Write,
 } from '@picomq/metadata'
-import { endOf, type JournalStore, type Snapshot } from './journal-store.js'
+import { endOf, type JournalObject, type JournalStore, type Snapshot } from './journal-store.js'
 import { checkJournal, Hole, readObjects, readParts } from './read-back.js'
 import { writeParts } from './snapshots.js'
 
+const stepBytes = 2 ** 20
 const progressGapMs = 2000
 const contendedDelayMs = 500
 // More commits, and more ids of each kind, than the lost part of a journal can have used.
@@ -131,19 +133,12 @@ export class Restore {
     for (;;) {
       const from = this.#head.published.position + 1
       if ((await journal.collectedBelow()) > from) return
-      for await (const object of readObjects(journal, { from, start: this.#head })) {
-        const published = endOf(object)
-        const { position, mark, bytes } = published
+      const objects = readObjects(journal, { from, start: this.#head })
+      for await (const { end, lines } of inSteps(objects, restore.mark)) {
+        const { position, mark, bytes } = end
         const ended = mark === restore.mark
-        const to = {
-          ...this.#head,
-          position,
-          mark,
-          bytes,
-          published,
-          restore: ended ? null : restore,
-        }
-        await this.#step({ to, lines: object.lines })
+        const to = { ...this.#head, position, mark, bytes, published: end }
+        await this.#step({ to: { ...to, restore: ended ? null : restore }, lines })
         if (ended) return
         this.#report('replaying the journal', { commit: position })
       }
@@ -202,6 +197,30 @@ export class Restore {
     this.#reportedAtMs = clock.monotonic()
     logger.info(`restoring the metadata: ${doing}`, fields)
   }
+}
+
+/** Joins small objects, since each step costs a commit. A step ends at the commit `lastMark`. */
+async function* inSteps(
+  objects: AsyncIterable<JournalObject>,
+  lastMark: string,
+): AsyncGenerator<{ end: Published; lines: string[] }> {
+  let step: { end: Published; lines: string[]; bytesBefore: number } | undefined
+  try {
+    for await (const object of objects) {
+      const end = endOf(object)
+      step ??= { end, lines: [], bytesBefore: end.bytes }
+      step.end = end
+      step.lines.push(...object.lines)
+      if (end.mark !== lastMark && end.bytes - step.bytesBefore < stepBytes) continue
+      yield step
+      step = undefined
+    }
+  } catch (error) {
+    // All that comes before a hole is still restored.
+    if (step) yield step
+    throw error
+  }
+  if (step) yield step
 }
 
 function refusalFor(error: unknown): unknown {

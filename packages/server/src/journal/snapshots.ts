@@ -20,7 +20,7 @@ const rowsPerTurn = 1000
 const journalBytesMin = 16 * 2 ** 20
 const journalBytesPerRow = 120
 const commitsMin = 2000
-const rowsPerCommit = 150
+const rowsPerCommit = 75
 
 export interface SnapshotHost {
   readonly journal: JournalStore
