@@ -1,3 +1,3 @@
-debian build-essential python3 curl
+debian curl
 conda compose docker-compose
 conda node24 nodejs=24

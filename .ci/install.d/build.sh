@@ -1,0 +1,2 @@
+# What compiling SQLite takes.
+debian build-essential python3
