@@ -227,7 +227,7 @@ describe.skipIf(missing('postgres') || missing('minio'))('with Postgres and S3',
         async () => expect([...(await to.sql.unsafe(digest))]).toEqual([...(await run(digest))]),
         {
           timeoutMs: 600_000,
-          intervalMs: 200,
+          intervalMs: mirroredRows / 100 + 200,
         },
       )
     await eventually(async () => (await to.sql`SELECT FROM orders LIMIT 1`).length > 0, {
