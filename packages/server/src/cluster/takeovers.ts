@@ -1,5 +1,5 @@
 import { type Clock, hasCode, type Logger, PicoError, sleep } from '@picomq/common'
-import type { IncarnationRow } from '@picomq/metadata'
+import type { IncarnationRow, Journal } from '@picomq/metadata'
 import { type Engine, isEngineError } from '@picomq/s3stream'
 import type { Rescues } from './rescues.js'
 import type { ClusterView } from './view.js'
@@ -14,6 +14,7 @@ export interface TakeoverHost {
   readonly cluster: ClusterView
   readonly signal: AbortSignal
   readonly rescues: Rescues
+  readonly journal: Pick<Journal, 'verify'>
 }
 
 /** Takes over from incarnations that have died. */
@@ -96,8 +97,10 @@ export class Takeovers {
     const { engine, clock, logger, cluster } = this.#host
     const startedAtMs = clock.monotonic()
     const acceptLoss = this.#lossAccepted.get(id) === heartbeat
-    await engine.recover(id, { acceptLoss }).catch((cause) => {
+    await engine.recover(id, { acceptLoss }).catch(async (cause) => {
       if (!isEngineError(cause, 'damaged')) throw cause
+      // To a database that has lost the bucket, the sweep of the one that has it looks like a hole.
+      await this.#host.journal.verify()
       throw new PicoError(
         'durability',
         `cannot recover all that node ${nodeId} acknowledged: ${cause.message}. Nothing has been deleted. Put that back, or start a node once with --accept-loss to go on without it`,

@@ -95,7 +95,15 @@ async function assemble(
   const admit = admitTo(engine, memory)
   const cluster = new ClusterView({ metadata, clock }, self)
   const rescues = new Rescues(clock, () => probeStorage(store, wal, newId()))
-  const takeovers = new Takeovers({ clock, logger, engine, cluster, signal, rescues })
+  const takeovers = new Takeovers({
+    clock,
+    logger,
+    engine,
+    cluster,
+    signal,
+    rescues,
+    journal: publisher,
+  })
   const current = currentMetadata(metadata, engine)
   const schemas = new Schemas(current, clock, world.schemaBucket)
 
