@@ -21,9 +21,12 @@ export interface HurriedNode {
 export async function startHurriedNode(trial: Trial): Promise<HurriedNode> {
   const startMs = systemClock.monotonic()
   // In steps that the machine's uptime takes too, so that the node sees suspensions and not jumps.
-  const gainedMs = (): number =>
-    Math.floor((systemClock.monotonic() - startMs) / 100) * 100 * (hurry - 1)
-  const clock: Clock = { ...systemClock, now: () => Date.now() + gainedMs() }
+  let gainedMs = 0
+  const timer = setInterval(() => {
+    gainedMs = Math.round((systemClock.monotonic() - startMs) * (hurry - 1))
+  }, 100)
+  trial.use({ stop: () => clearInterval(timer) })
+  const clock: Clock = { ...systemClock, now: () => Date.now() + gainedMs }
   const counts = { requests: 0, warnings: 0 }
   const store = new MemoryStore()
   const bucket = new Proxy(store, {
@@ -44,7 +47,7 @@ export async function startHurriedNode(trial: Trial): Promise<HurriedNode> {
       conditionalWrites: true,
       openWal: async (storageId) => new ObjectWal(scopeStore(bucket, storageId)),
       clock,
-      uptimeMs: () => systemClock.monotonic() + gainedMs(),
+      uptimeMs: () => systemClock.monotonic() + gainedMs,
       logger: { ...silentLogger, warn, error: warn },
       newId: () => randomUUID().replaceAll('-', ''),
     },

@@ -4,6 +4,7 @@ import { type HurriedNode, hurry, startHurriedNode } from '../load/hurried-node.
 import { short } from '../load/payloads.js'
 import { countRows, dueForCompaction } from '../load/rows.js'
 import { inParallel } from '../load/timing.js'
+import { formatNumber } from '../report/numbers.js'
 import type { Figures, Scenario } from '../scenario.js'
 
 const appendsPerSecond = 500
@@ -81,7 +82,10 @@ export default {
       for (let second = 1; samples.length < days; second++) {
         await Promise.all(Array.from({ length: appendsPerSecond }, () => append(pick())))
         await sleep(Math.max(0, startMs + 1000 * second - performance.now()))
-        if (second % daySeconds === 0) samples.push(sample(node, daySeconds * appendsPerSecond))
+        if (second % daySeconds > 0) continue
+        const today = sample(node, daySeconds * appendsPerSecond)
+        const figures = Object.entries(today).map(([name, n]) => `${name} ${formatNumber(n)}`)
+        console.error(`day ${samples.push(today)}: ${figures.join('; ')}`)
       }
       const [middle, last] = [samples.slice(10, 20), samples.slice(20)]
       return Object.fromEntries([
