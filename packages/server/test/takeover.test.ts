@@ -117,6 +117,18 @@ test('readers share one look for a seal, and an idle node makes none', async () 
   expect(world.requests).toEqual([expect.stringMatching(/^get .*\/wal\//)])
 })
 
+test('an idle stream stays in memory while a reader waits for that look', async () => {
+  const world = await createWorld()
+  const node = await world.start({ streamIdleMs: 2000 })
+  await node.create('/t')
+  const partition = await node.session.open('/t', 0, 'read')
+  const look = node.hold('get', /\/wal\//)
+  const status = partition.status()
+  await pass(5000)
+  look.release()
+  expect(await settled(status)).toMatchObject({ endOffset: 0 })
+})
+
 test('a create whose records never became durable leaves nothing, not even its name', async () => {
   const world = await createWorld()
   const first = await world.start()

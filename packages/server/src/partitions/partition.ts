@@ -68,7 +68,8 @@ export class Partition {
   #passiveIdentity: symbol | undefined
   /** The last append that waits for slow checks. Later ones queue behind it, to keep their order. */
   #lastChecked: Promise<unknown> | undefined
-  #trims = 0
+  /** Trims and confirmations that are under way. */
+  #calls = 0
   #bytesSinceFlushAsked = 0
   #activeAtMs: number
   topic: TopicRow
@@ -120,7 +121,7 @@ export class Partition {
 
   /** Whether it can leave memory without anybody noticing. */
   get atRest(): boolean {
-    const inUse = this.#followers || this.#lastChecked || this.#trims > 0 || this.#appender.waiting
+    const inUse = this.#followers || this.#lastChecked || this.#calls > 0 || this.#appender.waiting
     return !inUse && this.stream.flushed
   }
 
@@ -238,7 +239,7 @@ export class Partition {
 
   async trim(offset: number): Promise<number> {
     const { metadata, engine, incarnation } = this.#host
-    this.#trims++
+    this.#calls++
     try {
       await this.stream.durable().catch((error) => Promise.reject(nothingWritten(this.name, error)))
       const status = await this.status()
@@ -251,7 +252,7 @@ export class Partition {
       if (!this.stream.flushed && !hidden) engine.flushWithin(promptFlushMs)
       return this.snapshot.startOffset
     } finally {
-      this.#trims--
+      this.#calls--
     }
   }
 
@@ -274,9 +275,12 @@ export class Partition {
   /** A node that may have been replaced must not tell anyone that the stream ends here. */
   confirm(): Promise<void> | undefined {
     if (this.released) return undefined
-    return this.#host.engine
-      .confirmUnsealed()
-      ?.catch((error) => Promise.reject(nothingWritten(this.name, error)))
+    const confirming = this.#host.engine.confirmUnsealed()
+    if (!confirming) return undefined
+    this.#calls++
+    return confirming
+      .catch((error) => Promise.reject(nothingWritten(this.name, error)))
+      .finally(() => this.#calls--)
   }
 
   /** Retention by size sees only what is flushed, so a topic that keeps little is flushed sooner. */
