@@ -181,6 +181,12 @@ export const rudeClients = {
   async '1,100 live readers'({ url }, rudeness) {
     const topic = `${await create(`${url}/live`)}?live=sse`
     const open = (): Socket => rawRequest(topic, 'GET Accept: */*')
-    return () => hold(Array.from({ length: 1100 }, open), rudeness)
+    const answered = (socket: Socket): Promise<unknown> =>
+      new Promise((resolve) => socket.once('data', resolve).once('close', resolve))
+    return async () => {
+      const sockets = Array.from({ length: 1100 }, open)
+      await Promise.all(sockets.map(answered))
+      return hold(sockets, rudeness)
+    }
   },
 } satisfies Record<string, RudeClient>

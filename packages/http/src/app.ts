@@ -40,6 +40,7 @@ export class App {
     this.#node = node
     this.#services = {
       gateway,
+      outbox,
       relay: new Relay({ gateway, outbox, silenceMaxMs, connections }),
       reads: new Reads({ ...this.#options, gateway }, outbox),
     }
@@ -63,7 +64,7 @@ export class App {
             this.#router,
             exchange,
             mounts.pico + exchange.path,
-            routing === 'local' ? undefined : services.relay,
+            routing === 'local' ? { outbox: services.outbox } : services,
           )
       } catch (error) {
         await answerFailure(exchange, error, { routing, relay: services.relay, logger })

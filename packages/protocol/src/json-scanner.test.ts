@@ -41,6 +41,15 @@ test('it accepts exactly what JSON.parse does, in steps of any size', () => {
   fc.assert(property, { seed: 17, numRuns: 3000 })
 })
 
+test('in a long string, each byte is judged wherever it lies in a word', () => {
+  for (let byte = 0; byte < 256; byte++) {
+    for (const at of [100, 101, 102, 103]) {
+      const bytes = Buffer.from(`"${'x'.repeat(300)}"`).fill(byte, at, at + 1)
+      expect(outcome(() => scan(bytes))).toBe(outcome(() => void parseJson(bytes)))
+    }
+  }
+})
+
 test('a client may nest only so deep, but what is stored can be read at any depth', () => {
   const nested = (depth) => Buffer.from('['.repeat(depth) + ']'.repeat(depth))
   scan(nested(jsonDepthMax))

@@ -83,6 +83,8 @@ export class JsonScanner {
   readonly #bytes: Uint8Array
   readonly #listener: PunctuationListener | undefined
   readonly #depthMax: number
+  /** Only for an input that is long enough to repay the view. */
+  readonly #words: DataView | undefined
   /** The opening bracket of each container that is open. */
   readonly #open: number[] = []
   #state = value
@@ -91,6 +93,7 @@ export class JsonScanner {
   constructor(bytes: Uint8Array, listener?: PunctuationListener, depthMax = jsonDepthMax) {
     this.#depthMax = depthMax
     this.#bytes = bytes
+    if (bytes.length > 256) this.#words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
     this.#listener = listener
   }
 
@@ -104,6 +107,7 @@ export class JsonScanner {
       // Runs within one state, above all in strings, need not wait for each look-up in turn.
       if (next === current) {
         const row = current << 8
+        if (current === text && this.#words) at = skipPlainText(this.#words, at + 1, end) - 1
         while (at + 1 < end && table[row | (bytes[at + 1] as number)] === current) at++
       } else if (next >= action.open) next = this.#act(next, at)
       current = next
@@ -143,4 +147,17 @@ export class JsonScanner {
     if (kind === action.open) return namesNext ? firstName : firstItem
     return namesNext ? name : value
   }
+}
+
+/** Passes four bytes at a time, for as long as all are ASCII other than controls, `"` and `\`. */
+function skipPlainText(words: DataView, from: number, end: number): number {
+  let at = from
+  for (; at + 4 <= end; at += 4) {
+    const word = words.getInt32(at, true)
+    // Each subtraction sets the top bit of a byte that is below what it takes away.
+    const quotes = (word ^ 0x22222222) - 0x01010101
+    const backslashes = (word ^ 0x5c5c5c5c) - 0x01010101
+    if ((word | (word - 0x20202020) | quotes | backslashes) & 0x80808080) break
+  }
+  return at
 }

@@ -24,14 +24,14 @@ export function paceHeapGrowth(): void {
   setInterval(review, reviewIntervalMs).unref()
 }
 
-/** About what one large request allocates before the next check. */
-const headroomBytes = 176 * 1024 * 1024
+/** Of the room that is left below the limit. A large request allocates about `urgent` at one go. */
+const headroomBytes = { wanted: 192 * 1024 * 1024, urgent: 128 * 1024 * 1024 }
 /** A collection is worth its pause only once this much has been allocated since the last. */
 const garbageBytesMin = 24 * 1024 * 1024
 
 /**
  * V8 knows nothing of the node's limit, and keeps buffers that nobody holds until its next full
- * collection. Near the limit, this starts one early, for a fifth of the time at most.
+ * collection. Near the limit this starts one early: for a fifth of the time at most, until it is urgent.
  */
 export function collectNearLimit(budget: MemoryBudget, limitBytes: number): void {
   let collect: (() => void) | undefined
@@ -41,16 +41,24 @@ export function collectNearLimit(budget: MemoryBudget, limitBytes: number): void
     const { used_heap_size, external_memory } = getHeapStatistics()
     return used_heap_size + external_memory
   }
-  budget.onTurnover(() => {
+  budget.onTurnover((charged) => {
     const now = allocated()
     lowest = Math.min(lowest, now)
+    // What was live at the last collection may be garbage by now, though nothing has grown.
+    if (now - lowest < garbageBytesMin && charged < garbageBytesMin) return
     const startedMs = performance.now()
-    if (now - lowest < garbageBytesMin || startedMs < restUntilMs) return
-    if (process.memoryUsage.rss() < limitBytes - headroomBytes) return
-    setFlagsFromString('--expose-gc')
-    collect ??= runInNewContext('gc') as () => void
+    const headroom = startedMs < restUntilMs ? headroomBytes.urgent : headroomBytes.wanted
+    if (process.memoryUsage.rss() + Math.max(0, charged) < limitBytes - headroom) return
+    collect ??= collector()
     collect()
     lowest = allocated()
     restUntilMs = performance.now() + 4 * (performance.now() - startedMs)
   })
+}
+
+function collector(): () => void {
+  // Or the buffers would be freed on another thread, after the next have been allocated.
+  setFlagsFromString('--no-concurrent-array-buffer-sweeping')
+  setFlagsFromString('--expose-gc')
+  return runInNewContext('gc')
 }

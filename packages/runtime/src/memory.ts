@@ -12,9 +12,9 @@ import { defaultEngineOptions } from '@picomq/s3stream'
 import { SettingError, type Settings } from './settings/index.js'
 
 const mebibyte = 1024 * 1024
-/** For the store, the WAL, the database, the admin listener and the program itself. */
-const keptDescriptors = 320
-const adminConnections = 64
+/** For the store, the WAL, the database and the program itself. */
+const keptDescriptors = 256
+const adminConnectionsMax = 1024
 const connectionsMax = 65_536
 
 export interface NodeMemory {
@@ -62,18 +62,20 @@ export function openMemory(settings: Settings, logger: Logger): NodeMemory {
     )
   }
   const descriptors = descriptorLimit()
-  const clients = [
-    { max: connectionsMax, remedy: 'add a node' },
-    {
-      max: descriptors - Math.min(keptDescriptors, Math.ceil(descriptors / 2)),
-      remedy: `raise the limit of ${descriptors} open files (ulimit -n)`,
-    },
-    { max: Math.floor(budget.bytesMax / 2 / connectionBytes), remedy: 'raise --memory-limit' },
-  ].reduce((least, next) => (next.max < least.max ? next : least))
-  const admin = { max: adminConnections, remedy: 'send records to the stream listener' }
+  const adminMax = Math.min(adminConnectionsMax, Math.ceil(descriptors / 16))
+  const free = descriptors - adminMax - Math.min(keptDescriptors, Math.ceil(descriptors / 2))
+  const sockets =
+    free < connectionsMax
+      ? { max: free, remedy: `raise the limit of ${descriptors} open files (ulimit -n)` }
+      : { max: connectionsMax, remedy: 'add a node' }
+  const all = {
+    max: Math.floor(budget.bytesMax / 2 / connectionBytes),
+    remedy: 'raise --memory-limit',
+  }
+  const admin = { max: adminMax, remedy: 'send records to the stream listener' }
   return {
     budget,
-    clients: new Connections(budget, clients, logger),
+    clients: new Connections(budget, sockets, logger, all),
     admin: new Connections(budget, admin, logger),
   }
 }

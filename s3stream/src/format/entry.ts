@@ -23,9 +23,15 @@ const field = {
   patch: 52,
 } as const
 
+/** Bytes that are made when their slot is, which saves a copy. `writeTo` must not fail. */
+export interface UnwrittenBatch {
+  readonly length: number
+  writeTo(target: Buffer): void
+}
+
 /** What an append gives the engine. */
 export interface Append {
-  readonly batch: Uint8Array
+  readonly batch: Uint8Array | UnwrittenBatch
   /** 0 if only the state changes. */
   readonly count: number
   readonly timeMs: number
@@ -124,7 +130,9 @@ export function writeEntry(bytes: Buffer, position: number, draft: Draft): Entry
   writeUint32(bytes, position + field.epoch, draft.epoch)
   writeUint32(bytes, position + field.count, count)
   writeUint32(bytes, position + field.patchLength, patchLength)
-  bytes.set(batch, position + field.patch + patchLength)
+  const start = position + field.patch + patchLength
+  if (batch instanceof Uint8Array) bytes.set(batch, start)
+  else batch.writeTo(bytes.subarray(start, start + batch.length))
   writeUint32(bytes, position + field.crc, crcOf(bytes, position, length))
   return new Entry(bytes, position)
 }

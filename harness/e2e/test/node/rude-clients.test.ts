@@ -1,6 +1,7 @@
 import { peakMebibytes, rudeClients, standBy, startNode } from '@picomq/harness-e2e'
-import { missing, startMinio, startS3Relay } from '@picomq/harness-services'
+import { eventually, missing, startMinio, startS3Relay } from '@picomq/harness-services'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { call } from './calls.js'
 
 // Each input has its full size. The full counts are for the benchmark `noisy-neighbour`.
 describe.skipIf(missing('minio') || process.platform !== 'linux')('a node of 512 MiB', () => {
@@ -38,6 +39,16 @@ describe.skipIf(missing('minio') || process.platform !== 'linux')('a node of 512
     return done
   }
 
+  async function metric(name) {
+    const text = await (await fetch(`${services.node.adminUrl}/metrics`)).text()
+    return Number(
+      text
+        .split('\n')
+        .find((line) => line.startsWith(name))
+        ?.split(' ')[1],
+    )
+  }
+
   test.each([
     ['readers of one 30 MiB record', { 200: 10 }],
     ['gzipped Kafka batches of 63 MiB of JSON', { 0: 1, 87: 1 }],
@@ -53,4 +64,20 @@ describe.skipIf(missing('minio') || process.platform !== 'linux')('a node of 512
     expect(open + cut).toBe(1100)
     expect(services.node.logs()).toContain('raise the limit of 1024 open files')
   })
+
+  test('stands all of them together while flushes fail, and then gives its memory back', async () => {
+    const { node, relay } = services
+    relay.fault = ({ method, path }) =>
+      method !== 'GET' && path.includes('/data/') ? 'throttle' : undefined
+    const names = Object.keys(rudeClients).filter((name) => name !== 'appends of 32 MiB')
+    const enduring = endure(...names)
+    await eventually(() => node.logs().includes('a flush keeps failing'))
+    expect(await metric('picomq_unflushed_bytes')).toBeLessThanOrEqual(64 * 2 ** 20)
+    relay.fault = () => undefined
+    await enduring
+    for (const use of ['requests', 'responses', 'decoding']) {
+      await eventually(async () => (await metric(`picomq_memory_bytes{use="${use}"}`)) === 0)
+    }
+    expect((await call(node, 'POST', '/flood', { body: Buffer.alloc(2 ** 23) })).status).toBe(200)
+  }, 120_000)
 })

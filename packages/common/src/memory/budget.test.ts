@@ -1,5 +1,7 @@
+import { EventEmitter } from 'node:events'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { MemoryBudget, memorySizesFor } from './budget.js'
+import { Connections } from './connections.js'
 import { SenderPace } from './sender-pace.js'
 
 const mib = 1024 * 1024
@@ -75,4 +77,30 @@ test('a shared value is made once, lingers, and gives way when its room is neede
   expect([make.mock.calls.length, decoding.held]).toEqual([1, 10 * mib])
   holding(decoding, 5 * mib)
   expect(decoding.held).toBe(5 * mib)
+})
+
+test('live reads leave connections for others, and over HTTP/2 take memory alone', () => {
+  const [budget, warn] = [new MemoryBudget(), vi.fn()]
+  const connections = new Connections(budget, { max: 8, remedy: 'more' }, { warn }, { max: 16 })
+  const holders = Array.from({ length: 16 }, () => new EventEmitter())
+  const sockets = holders
+    .slice(0, 8)
+    .map((it) => connections.admit(it) && connections.admitLiveRead())
+  expect(sockets).toEqual([...Array(7).fill(true), false])
+  expect(connections.admit(new EventEmitter())).toBe(false)
+  const streams = holders.slice(8).map((stream) => connections.admitLiveRead(stream))
+  expect(streams).toEqual([...Array(7).fill(true), false])
+  expect(warn.mock.calls).toEqual([['refusing connections, since there may be only 8: more']])
+  for (const holder of holders) holder.emit('close')
+  expect(budget.room).toBe(budget.bytesMax)
+})
+
+test('a claim beyond its share waits while other shares fill the budget', async () => {
+  const { decoding, groups } = new MemoryBudget({ total: 64 * mib, decoding: mib })
+  const other = holding(groups, 60 * mib)
+  const waiting = decoding.open().reserve(30 * mib)
+  expect(decoding.held).toBe(0)
+  other.close()
+  await waiting
+  expect(decoding.held).toBe(30 * mib)
 })

@@ -21,7 +21,7 @@ export interface MemorySizes {
 
 /** What is not charged is the program, copies that last a moment, and garbage. */
 export function memorySizesFor(limitBytes: number): MemorySizes {
-  const total = Math.floor(Math.max(limitBytes * 0.875 - 192 * mebibyte, limitBytes / 8))
+  const total = Math.floor(Math.max(limitBytes * 0.875 - 256 * mebibyte, limitBytes / 8))
   const part = (fraction: number, mebibytesMax: number): number =>
     Math.floor(Math.min(total * fraction, mebibytesMax * mebibyte))
   return {
@@ -126,7 +126,13 @@ export class MemoryBudget implements Ledger {
     return this.bytesMax - this.#charged
   }
 
-  /** Calls `listener` whenever a few more megabytes have been charged or given back. */
+  /** Lets in those who wait in any share, as far as there is room. */
+  review(): void {
+    for (const share of [this.unflushed, this.requests, this.responses, this.decoding])
+      share.review()
+  }
+
+  /** Calls `listener` with the latest change, whenever a few more megabytes have come or gone. */
   onTurnover(listener: (bytes: number) => void): void {
     this.#listeners.push(listener)
   }
@@ -135,8 +141,9 @@ export class MemoryBudget implements Ledger {
     this.#charged += bytes
     this.#turnover += Math.abs(bytes)
     if (this.#turnover < turnoverStepBytes) return
-    const turnover = this.#turnover
     this.#turnover = 0
-    for (const listener of this.#listeners) listener(turnover)
+    for (const listener of this.#listeners) listener(bytes)
+    // A large claim may be waiting for what another share has given back.
+    queueMicrotask(() => this.review())
   }
 }

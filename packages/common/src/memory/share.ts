@@ -8,6 +8,7 @@ const waitMaxMs = 10_000
 /** What a share needs from the budget that it is part of. */
 export interface Ledger {
   readonly clock: Clock
+  readonly bytesMax: number
   /** What no share holds. */
   readonly room: number
   /** Told of every charge, and of every refund as a negative one. */
@@ -34,7 +35,8 @@ interface Waiter {
 /**
  * The part of the budget that one use may hold. Three quarters of it go to whoever comes first, and
  * an eighth each is kept for small and for medium claims, so large ones cannot shut them out. A claim
- * that is larger than the share gets in once it is alone in its lane.
+ * that is larger than the share gets in once it is alone in its lane, and a quarter of the whole
+ * budget is free.
  */
 export class Share {
   readonly ledger: Ledger
@@ -132,7 +134,8 @@ export class Share {
     do {
       if (lane.held + bytes <= this.bytesMax / 8 || bytes <= this.room) return true
     } while (this.reclaim())
-    return lane.held === own
+    const { room, bytesMax } = this.ledger
+    return lane.held === own && (lane !== this.lanes[2] || room >= Math.min(bytes, bytesMax / 4))
   }
 
   charge(lane: Lane, bytes: number): void {
@@ -168,7 +171,8 @@ export class Account {
 
   /** Others wait for what it holds, or for their turn to overdraw. */
   get inTheWay(): boolean {
-    return this.share.contended && (this.bytes > smallClaimBytes || this.overdrawn)
+    const large = this.bytes > smallClaimBytes || this.overdrawn
+    return large ? this.share.contended : this.bytes > 0 && this.#lane.waiters.size > 0
   }
 
   /** Moves it to the lane of claims of this size, or of its own if that is larger. */
@@ -250,6 +254,7 @@ export class Account {
     const lane = this.#lane
     if (this.share.fits(lane, 1, -1)) return true
     if (lane.overdrawn) return lane.overdrawn === this
+    if (lane.bytesMax > mediumClaimBytes && this.share.ledger.room <= 0) return false
     lane.overdrawn = this
     this.#overdrawnIn = [...this.#overdrawnIn, lane]
     return true

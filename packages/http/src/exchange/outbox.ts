@@ -1,3 +1,4 @@
+import type { OutgoingHttpHeaders } from 'node:http'
 import type { Writable } from 'node:stream'
 import type { Account, MemoryBudget } from '@picomq/common'
 import type { NodeResponse } from '../listener/types.js'
@@ -8,6 +9,14 @@ export interface OutboxLimits {
   readonly memory: MemoryBudget
   /** How long a reader may take nothing. */
   readonly stallMaxMs: number
+}
+
+/** What it needs of an `Exchange`. */
+interface Answerable {
+  readonly method: string
+  readonly response: NodeResponse
+  begin(status: number, headers: OutgoingHttpHeaders): void
+  send(status: number, headers: OutgoingHttpHeaders, body: Uint8Array): void
 }
 
 interface Stall {
@@ -39,6 +48,22 @@ export class Outbox {
     this.#limits = limits
     this.#stopping = stopping
     this.#account = limits.memory.responses.open()
+  }
+
+  /** Sends a whole answer. */
+  async send(
+    exchange: Answerable,
+    status: number,
+    headers: OutgoingHttpHeaders,
+    body: Uint8Array,
+  ): Promise<void> {
+    if (body.length <= this.#limits.chunkBytes || exchange.method === 'HEAD') {
+      return exchange.send(status, headers, body)
+    }
+    headers['content-length'] = body.length
+    exchange.begin(status, headers)
+    await this.write(exchange.response, body)
+    exchange.response.end()
   }
 
   /** Resolves when the reader is ready for more, or has gone. */

@@ -26,8 +26,8 @@ export class SlowBody extends PicoError {
 const empty = Buffer.alloc(0)
 /** What a piece of a body costs beside its bytes. */
 const pieceOverheadBytes = 256
-/** A body gets a buffer of its declared size once this part of it has arrived. */
-const trustedPart = 1 / 8
+/** A body gets a buffer of its declared size once this part of it has arrived, if there is room. */
+const trustedPart = 1 / 4
 
 /** Reads one request's body into memory. It is charged as it arrives, and until `release`. */
 export class RequestBody {
@@ -82,14 +82,15 @@ export class RequestBody {
     if (declared === 0) return empty
     if (declared > bytesMax) throw this.#tooLarge(bytesMax)
     account.expect(declared || 0)
-    // Even with room this waits for one microtask, by when Node has parsed a body that came with
-    // its headers. Taking that from the buffer spares the listeners and the timer.
-    await account.goOn()
-    if (request.readableLength !== declared || request.destroyed) {
-      return this.#collect(account, declared || 0, bytesMax)
+    // One microtask later, Node has parsed a body that came with its headers. That is in memory
+    // already, and taking it from the buffer spares the listeners and the timer.
+    await undefined
+    if (request.readableLength === declared && !request.destroyed) {
+      account.take(declared)
+      return request.read() as Buffer
     }
-    account.take(declared)
-    return request.read() as Buffer
+    await account.goOn()
+    return this.#collect(account, declared || 0, bytesMax)
   }
 
   #collect(account: Account, declared: number, bytesMax: number): Promise<Buffer> {
@@ -99,7 +100,7 @@ export class RequestBody {
       const pace = new SenderPace()
       // Pieces that are copied into it as they come die young, which spares the garbage collector.
       let whole: Buffer | undefined
-      let pieces: Buffer[] = []
+      const pieces: Buffer[] = []
       let length = 0
       const stop = (): void => {
         clearInterval(checks)
@@ -117,18 +118,22 @@ export class RequestBody {
         else keep(piece)
       }
       const keep = (piece: Buffer): void => {
+        pace.add(piece.length)
         if (whole) piece.copy(whole, length - piece.length)
-        else pieces.push(piece)
-        account.take(piece.length + (whole ? 0 : pieceOverheadBytes))
-        if (!whole && declared > 0 && length >= declared * trustedPart) {
+        else gather(piece)
+      }
+      const gather = (piece: Buffer): void => {
+        pieces.push(piece)
+        account.take(piece.length + pieceOverheadBytes)
+        account.expect(declared)
+        const trusted = declared > length && length >= declared * trustedPart
+        if (trusted && account.overdrawn) account.take(declared - length)
+        if (trusted && (account.overdrawn || account.tryTake(declared - length))) {
           whole = Buffer.allocUnsafe(declared)
           let at = 0
-          for (const early of pieces) at += early.copy(whole, at)
-          pieces = []
+          for (const early of pieces.splice(0)) at += early.copy(whole, at)
         }
-        pace.add(piece.length)
-        account.expect(declared)
-        const waiting = length === declared ? undefined : account.goOn()
+        const waiting = whole || length === declared ? undefined : account.goOn()
         if (!waiting) return
         source.pause()
         waiting.then(() => source.resume(), fail)
@@ -139,7 +144,7 @@ export class RequestBody {
       const onEnd = (): void => {
         stop()
         if ((declared > 0 && length !== declared) || wasReset(request)) onCutOff()
-        else resolve(whole ?? Buffer.concat(pieces, length))
+        else resolve(whole ?? Buffer.concat(pieces.splice(0), length))
       }
       const checks = setInterval(() => {
         const fault = source.isPaused() ? undefined : pace.check(account)

@@ -1,6 +1,7 @@
 import type { PicoError } from '@picomq/common'
 import type { Gateway } from '@picomq/server'
 import type { Exchange } from '../exchange/exchange.js'
+import type { Outbox } from '../exchange/outbox.js'
 import type { Relay } from '../middleware/relay.js'
 import type { Reads } from './read/reads.js'
 
@@ -8,6 +9,7 @@ import type { Reads } from './read/reads.js'
 export interface Services {
   readonly gateway: Gateway
   readonly reads: Reads
+  readonly outbox: Outbox
   readonly relay: Relay
 }
 

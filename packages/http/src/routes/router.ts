@@ -3,7 +3,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import type { Exchange, ResponseHeaders } from '../exchange/exchange.js'
 import { methodRefusal, refusalHeaders } from '../exchange/refusals.js'
 import { decodePath, escapeHighBytes } from '../exchange/target.js'
-import type { Relay } from '../middleware/relay.js'
+import type { Services } from '../records/frontend.js'
 import { refuseUnknownHeaders, refuseUnknownParameters } from '../records/known-input.js'
 import { bodyOf, queryOf } from './input.js'
 import type { Described, Operation, RouteContext, RouteEnv, Section } from './operation.js'
@@ -100,10 +100,12 @@ export async function route(
   router: Router,
   exchange: Exchange,
   path: string,
-  relay?: Relay,
+  { relay, outbox }: Partial<Pick<Services, 'relay' | 'outbox'>> = {},
 ): Promise<void> {
   const request = (requests.get(exchange.method) ?? requests.get('OTHER')) as Request
   const response = await router.fetch(request, { relay, exchange, path: escapeHighBytes(path) })
   const body = response.body ? new Uint8Array(await response.arrayBuffer()) : undefined
-  exchange.send(response.status, Object.fromEntries(response.headers) as ResponseHeaders, body)
+  const headers = Object.fromEntries(response.headers) as ResponseHeaders
+  if (body && outbox) await outbox.send(exchange, response.status, headers, body)
+  else exchange.send(response.status, headers, body)
 }

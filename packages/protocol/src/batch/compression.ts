@@ -1,10 +1,10 @@
-import { type Account, hasCode, mediumClaimBytes, messageOf, PicoError } from '@picomq/common'
+import { type Account, hasCode, messageOf, PicoError } from '@picomq/common'
 import type { Decompressor } from './codecs/codec.js'
 
 export const decompressedBytesMax = 64 * 1024 * 1024
 
 /** The output's size is not known beforehand. Room is taken for a guess, which grows if it is short. */
-const guess = { bytesMin: 64 * 1024, ratio: 12, growth: 8 }
+const guess = { bytesMin: 64 * 1024, bytesMax: 16 * 1024 * 1024, ratio: 12, growth: 8 }
 
 interface Codec {
   readonly name: string
@@ -41,7 +41,8 @@ export async function decompress(
   codec.loaded ??= (await codec.load()).decompress
 
   for (let size = Math.max(guess.bytesMin, bytes.length * guess.ratio); ; size *= guess.growth) {
-    const bytesMax = Math.min(size, decompressedBytesMax)
+    // A large guess that fell short would leave as much garbage.
+    const bytesMax = size > guess.bytesMax ? decompressedBytesMax : size
     await account?.reserve(bytesMax)
     try {
       const output = await inTurn(codec.loaded, bytes, bytesMax)
@@ -59,7 +60,7 @@ export async function decompress(
 }
 
 async function inTurn(run: Decompressor, bytes: Buffer, bytesMax: number): Promise<Buffer> {
-  const lane = bytesMax > 8 * mediumClaimBytes ? lanes.large : lanes.small
+  const lane = bytesMax > guess.bytesMax ? lanes.large : lanes.small
   if (lane.free > 0) lane.free--
   else await new Promise<void>((resolve) => lane.waiting.push(resolve))
   try {

@@ -16,6 +16,17 @@ header.writeInt32BE(-1, batchField.baseSequence)
 
 /** Encodes one uncompressed batch whose records have the server's time, unless they bring their own. */
 export function encodeBatch(records: readonly RecordInput[], timestampMs: number): Buffer {
+  const { length, writeTo } = planBatch(records, timestampMs)
+  const batch = Buffer.allocUnsafe(length)
+  writeTo(batch)
+  return batch
+}
+
+/** The same in two steps, so that a batch can be written straight to where it is needed. */
+export function planBatch(
+  records: readonly RecordInput[],
+  timestampMs: number,
+): { readonly length: number; writeTo(batch: Buffer): void } {
   const times = records.some((record) => record.timestampMs !== undefined)
     ? records.map((record) => record.timestampMs ?? timestampMs)
     : undefined
@@ -28,33 +39,34 @@ export function encodeBatch(records: readonly RecordInput[], timestampMs: number
   let total: number = batchField.records
   for (const size of sizes) total += varintSize(size) + size
 
-  const batch = Buffer.allocUnsafe(total)
-  batch.set(header)
-  writeInt32(batch, batchField.length, total - batchField.leaderEpoch)
-  writeInt32(batch, batchField.lastOffsetDelta, records.length - 1)
-  writeInt64(batch, batchField.baseTimestamp, baseMs)
-  writeInt64(batch, batchField.maxTimestamp, latestTimeOf(records, timestampMs))
-  if (times) batch.writeInt16BE(0, batchField.attributes)
-  writeInt32(batch, batchField.recordCount, records.length)
+  const writeTo = (batch: Buffer): void => {
+    batch.set(header)
+    writeInt32(batch, batchField.length, total - batchField.leaderEpoch)
+    writeInt32(batch, batchField.lastOffsetDelta, records.length - 1)
+    writeInt64(batch, batchField.baseTimestamp, baseMs)
+    writeInt64(batch, batchField.maxTimestamp, latestTimeOf(records, timestampMs))
+    if (times) batch.writeInt16BE(0, batchField.attributes)
+    writeInt32(batch, batchField.recordCount, records.length)
 
-  let position: number = batchField.records
-  records.forEach(({ key, body, headers }, index) => {
-    position = writeVarint(batch, position, sizes[index] as number)
-    batch[position++] = 0
-    if (deltas) for (const byte of deltas[index] as number[]) batch[position++] = byte
-    else batch[position++] = 0
-    position = writeVarint(batch, position, index)
-    position = writeBytes(batch, position, key)
-    position = writeBytes(batch, position, body)
-    position = writeVarint(batch, position, headers.length)
-    for (const { name, value } of headers) {
-      position = writeVarint(batch, position, Buffer.byteLength(name))
-      position += batch.write(name, position)
-      position = writeBytes(batch, position, value)
-    }
-  })
-  writeInt32(batch, batchField.crc, batchCrc(batch))
-  return batch
+    let position: number = batchField.records
+    records.forEach(({ key, body, headers }, index) => {
+      position = writeVarint(batch, position, sizes[index] as number)
+      batch[position++] = 0
+      if (deltas) for (const byte of deltas[index] as number[]) batch[position++] = byte
+      else batch[position++] = 0
+      position = writeVarint(batch, position, index)
+      position = writeBytes(batch, position, key)
+      position = writeBytes(batch, position, body)
+      position = writeVarint(batch, position, headers.length)
+      for (const { name, value } of headers) {
+        position = writeVarint(batch, position, Buffer.byteLength(name))
+        position += batch.write(name, position)
+        position = writeBytes(batch, position, value)
+      }
+    })
+    writeInt32(batch, batchField.crc, batchCrc(batch))
+  }
+  return { length: total, writeTo }
 }
 
 export function latestTimeOf(records: readonly RecordInput[], serverTimeMs: number): number {

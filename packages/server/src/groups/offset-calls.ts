@@ -1,3 +1,4 @@
+import { mediumClaimBytes } from '@picomq/common'
 import {
   type CommittedOffset,
   GroupError,
@@ -9,6 +10,7 @@ import type { Topic } from '../api/topic.js'
 import type { Coordinator } from '../coordination/coordinator.js'
 import { type Caller, type Resolved, unlessMissing } from './caller.js'
 import type { Group } from './group.js'
+import type { GroupHost } from './host.js'
 import { offsetMetadataBytesMax } from './limits.js'
 import { lookUpEach } from './look-up.js'
 import { asMember } from './member-calls.js'
@@ -60,12 +62,14 @@ export function offsetCalls(coordinator: Coordinator<Group>, caller: Caller): Of
       const id = caller.group(name, 'describe_group')
       const resolved = await caller.resolve(partitions)
       const offsets = await stored(id)
-      return resolved.map((each) => {
+      const found = resolved.map((each) => {
         if (each === 'permission_denied') return each
         if (each === 'unknown_partition') return undefined
         const offset = offsets.get(keyOf(each))
         return offset && caller.visible([toCommitted(offset, each.topic)])[0]
       })
+      await roomToAnswer(caller.host, found)
+      return found
     },
 
     async allOffsets(name) {
@@ -78,6 +82,7 @@ export function offsetCalls(coordinator: Coordinator<Group>, caller: Caller): Of
         const topic = topics.get(offset.topicId)
         return topic ? [toCommitted(offset, topic)] : []
       })
+      await roomToAnswer(caller.host, committed)
       return caller
         .visible(committed)
         .sort((a, b) =>
@@ -101,6 +106,23 @@ export function offsetCalls(coordinator: Coordinator<Group>, caller: Caller): Of
         return outcomes.map(faultOf)
       })
     },
+  }
+}
+
+/** A frontend charges for an answer once it is encoded. Until then, large ones take turns here. */
+async function roomToAnswer(
+  { memory: { responses }, clock }: GroupHost,
+  offsets: readonly (CommittedOffset | string | undefined)[],
+): Promise<void> {
+  let bytes = 0
+  for (const offset of offsets) if (typeof offset === 'object') bytes += offset.metadata.length
+  if (bytes <= mediumClaimBytes) return
+  const account = responses.open()
+  try {
+    await account.reserve(bytes)
+    if (responses.held - bytes > responses.bytesMax) throw responses.refusal()
+  } finally {
+    clock.defer(() => account.close())
   }
 }
 

@@ -89,7 +89,7 @@ async function assemble(
   const engine = new Engine({ store, wal, catalog, clock, log: logger, newId }, options.engine, {
     incarnation,
     walId,
-    onFlushed: () => memory.unflushed.review(),
+    onFlushed: () => memory.review(),
     onFatal: life.fail,
   })
   const admit = admitTo(engine, memory)

@@ -6,14 +6,15 @@ import type {
   StreamRow,
   StreamState,
 } from '@picomq/metadata'
+import type { RecordInput } from '@picomq/protocol'
 import {
   type BatchHeader,
-  encodeBatch,
   latestTimeOf,
   placeBatch,
+  planBatch,
   stampBatch,
 } from '@picomq/protocol/batch'
-import type { Stream } from '@picomq/s3stream'
+import type { Stream, Append as StreamAppend } from '@picomq/s3stream'
 import type { AppendRequest, AppendResult, ProducerStamp } from '../api/partition.js'
 import { nothingWritten, outcomeUnknown } from '../util/outcomes.js'
 import { EarlyArrivals, seqAheadMax } from './early-arrivals.js'
@@ -23,6 +24,8 @@ import { accept, acceptKafka, judge, judgeKafka, type Verdict } from './producer
 /** Times never go back by less than this. One that is further ahead came from a wrong clock. */
 export const skewMaxMs = 60_000
 const noBatch = Buffer.alloc(0)
+/** Past both of these, a batch is encoded straight into its slot. Tiny records would hold that up. */
+const unwrittenBytesMin = { batch: 64 * 1024, record: 512 }
 
 /** A request, with what has been looked up for it. */
 export interface Append {
@@ -128,9 +131,10 @@ export class Appender {
     const nowMs = this.#clock.now()
     const timeMs = this.#lastTimeMs - nowMs > skewMaxMs ? nowMs : Math.max(nowMs, this.#lastTimeMs)
     const count = header?.count ?? records.length
-    const batch = request.batch ?? (count > 0 ? encodeBatch(records, timeMs) : noBatch)
-    if (request.appendTime) stampBatch(batch, timeMs)
-    if (count > 0) placeBatch(batch, { baseOffset: offset, epoch: stream.epoch })
+    const place = { baseOffset: offset, epoch: stream.epoch }
+    const batch = request.batch ?? (count > 0 ? batchOf(records, timeMs, place) : noBatch)
+    if (request.batch && request.appendTime) stampBatch(request.batch, timeMs)
+    if (request.batch) placeBatch(request.batch, place)
 
     let patch: Record<string, unknown> | undefined
     if (known) {
@@ -209,4 +213,20 @@ export function producerKeyOf(
 ): ProducerKey | undefined {
   if (header) return header.producerId >= 0 ? `k:${header.producerId}` : undefined
   return producer && `p:${producer.id}`
+}
+
+function batchOf(
+  records: readonly RecordInput[],
+  timeMs: number,
+  place: Parameters<typeof placeBatch>[1],
+): StreamAppend['batch'] {
+  const { length, writeTo } = planBatch(records, timeMs)
+  const write = (target: Buffer): Buffer => {
+    writeTo(target)
+    placeBatch(target, place)
+    return target
+  }
+  const large =
+    length >= Math.max(unwrittenBytesMin.batch, records.length * unwrittenBytesMin.record)
+  return large ? { length, writeTo: write } : write(Buffer.allocUnsafe(length))
 }

@@ -151,3 +151,12 @@ test('groups with no members give way in memory, and past that a large one is re
   await expect(groups.allOffsets('b')).rejects.toThrow('no memory left for consumer groups')
   expect(await commit(groups, at(1))).toEqual([undefined])
 })
+
+test('a large answer is refused while earlier ones fill their share, and a small one is not', async () => {
+  const memory = new MemoryBudget({ responses: 2 ** 20 })
+  const { groups } = stage({ memory })
+  await commit(groups, ...heavy(1000))
+  memory.responses.open().take(4 * 2 ** 20)
+  await expect(groups.allOffsets('g')).rejects.toThrow('no memory left for large answers')
+  expect(await groups.offsets('g', [at(0)])).toMatchObject([{ offset: 1 }])
+})

@@ -4,7 +4,11 @@ import { type AppendJob, type AppendResult, append } from './append.js'
 const program = `
 const fs = require('node:fs')
 const port = require('node:worker_threads').workerData
-port.on('message', (job) => port.postMessage((${append})(fs, job)))`
+port.on('message', (job) => {
+  // A buffer that was handed over goes back, since this thread seldom collects its garbage.
+  const { buffer } = job.bytes
+  port.postMessage((${append})(fs, job), buffer instanceof SharedArrayBuffer ? [] : [buffer])
+})`
 
 interface Running {
   readonly worker: Worker

@@ -24,7 +24,9 @@ export class Followers {
     { reader, durationMs }: { reader: PartitionReader; durationMs: number },
     run: (watch: Watch, feed: Feed) => Promise<T>,
   ): Promise<T> {
-    if (exchange.request.httpVersionMajor === 1 && this.#connections?.admitsLiveRead() === false) {
+    const { response } = exchange
+    const stream = 'stream' in response && !isGone(response) ? response.stream : undefined
+    if (this.#connections?.admitLiveRead(stream) === false) {
       exchange.hangUp()
       throw new PicoError('unavailable', 'the node has no connection left for a live read')
     }

@@ -108,11 +108,11 @@ export class Reads {
   /** Sends a page that `page` or `longPoll` gave. */
   async send(exchange: Exchange, headers: ResponseHeaders, page: Encoded): Promise<void> {
     exchange.records = page.span.nextOffset - page.span.offset
-    if (page.body && page.body.length <= this.#options.maxChunkBytes) {
+    if (page.body) {
       exchange.bytes = page.body.length
-      return exchange.send(200, headers, page.body)
+      return this.#outbox.send(exchange, 200, headers, page.body)
     }
-    const length = page.body ? page.body.length : page.format.length?.(page.slice)
+    const length = page.format.length?.(page.slice)
     if (length !== undefined) headers['content-length'] = length
     exchange.begin(200, headers)
     exchange.bytes = await this.#write(exchange, page)
