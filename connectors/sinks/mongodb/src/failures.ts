@@ -3,6 +3,8 @@ import {
   FatalError,
   messageOf,
   type Rejection,
+  type Retrying,
+  type Send,
   TransientError,
 } from '@picomq/connector-sdk'
 import { MongoAPIError, MongoBulkWriteError, MongoParseError } from 'mongodb'
@@ -15,7 +17,7 @@ const refusingCodes = [2, 15, 52, 121, 171, 10334, duplicateKey, 16755, 17280]
 /** Unauthorized, failed login, illegal operation, bad namespace, a view, an Atlas refusal. */
 const fatalCodes = [13, 18, 20, 73, 166, 8000]
 
-export function mongoFailure(cause: unknown): Error {
+function mongoFailure(cause: unknown): Error {
   if (cause instanceof FatalError) return cause
   const fatal =
     cause instanceof MongoParseError ||
@@ -24,8 +26,29 @@ export function mongoFailure(cause: unknown): Error {
   return new (fatal ? FatalError : TransientError)(`MongoDB: ${messageOf(cause)}`, { cause })
 }
 
-/** The records that an unordered write refused. Throws unless all the others are stored. */
-export function rejectionsOf(error: unknown, items: readonly Encoded<unknown>[]): Rejection[] {
+export function fail(error: unknown): never {
+  throw mongoFailure(error)
+}
+
+/** Sends by an unordered `write`, and gives the records that it refused. */
+export function unordered<Value>(
+  retry: Retrying,
+  write: (values: Value[], options: { ordered: false }) => Promise<unknown>,
+): Send<Value> {
+  return (items) =>
+    retry(async () => {
+      try {
+        const values = items.map(({ value }) => value)
+        await write(values, { ordered: false })
+        return []
+      } catch (error) {
+        return rejectionsOf(error, items)
+      }
+    })
+}
+
+/** Throws unless all the records that were not refused are stored. */
+function rejectionsOf(error: unknown, items: readonly Encoded<unknown>[]): Rejection[] {
   if (!(error instanceof MongoBulkWriteError)) throw mongoFailure(error)
   const refusals = [error.writeErrors].flat()
   const accountedFor =

@@ -7,7 +7,7 @@ import {
 } from '@picomq/connector-sdk'
 import type { AnyBulkWriteOperation, Collection, Document } from 'mongodb'
 import { bsonOf } from './document.js'
-import { mongoFailure, rejectionsOf } from './failures.js'
+import { fail, unordered } from './failures.js'
 
 type Stored = Document & { _id: string }
 
@@ -17,9 +17,7 @@ export function mirrorOf(
   retry: Retrying,
 ): DocumentMirror {
   const deleteAll = (filter: Document): Promise<void> =>
-    retry(async () => {
-      await collection.deleteMany(filter).catch((error) => Promise.reject(mongoFailure(error)))
-    })
+    retry(async () => void (await collection.deleteMany(filter).catch(fail)))
   return {
     truncate: (partition) =>
       deleteAll(partition === undefined ? {} : { pico_partition: partition }),
@@ -33,18 +31,7 @@ export function mirrorOf(
       })
       return writeEncoded(numbered(operations), {
         count,
-        send: (items) =>
-          retry(() =>
-            collection
-              .bulkWrite(
-                items.map(({ value }) => value),
-                { ordered: false },
-              )
-              .then(
-                () => [],
-                (error) => rejectionsOf(error, items),
-              ),
-          ),
+        send: unordered(retry, (updates, options) => collection.bulkWrite(updates, options)),
       })
     },
   }
