@@ -1,10 +1,6 @@
 import assert from 'node:assert/strict'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { connect } from '@picomq/client'
-import { startConnectors, startNode } from '@picomq/harness-e2e'
-import { startPostgres } from '@picomq/harness-services'
-import postgres, { type Sql } from 'postgres'
-import { peakMebibytes } from '../load/pico.js'
+import type { Sql } from 'postgres'
+import { startDatabase, startOrders, timeConnector } from '../load/connectors.js'
 import { secondsOf } from '../load/timing.js'
 import { type Figures, ratio, type Scenario, type Trial } from '../scenario.js'
 
@@ -34,28 +30,20 @@ function orderOf(id: number): string {
   return JSON.stringify({ id, customer: `user-${id % 1000}`, total: id / 4, note: 'x'.repeat(140) })
 }
 
-async function database(trial: Trial): Promise<{ url: string; client: Sql }> {
-  const { url } = trial.use(await startPostgres())
-  const client = postgres(url, { max: 1 })
-  trial.use({ stop: () => client.end() })
-  await client.unsafe(createTable)
-  return { url, client }
-}
-
-async function assertRows(client: Sql, count: number): Promise<void> {
+async function assertRows(sql: Sql, count: number): Promise<void> {
   const matching = `SELECT count(*)::int FROM orders WHERE (payload->>'id')::bigint = pico_offset`
-  assert.equal((await client.unsafe(matching))[0]?.count, count)
+  assert.equal((await sql.unsafe(matching))[0]?.count, count)
 }
 
 async function insertDirectly(trial: Trial): Promise<Figures> {
-  const { client } = await database(trial)
+  const { sql } = await startDatabase(trial, createTable)
   const count = trial.scaled(1000) * 1000
   const seconds = await secondsOf(async () => {
     for (let from = 0; from < count; from += statementRows) {
       const ids = numbers(from, statementRows)
       const same = <Value>(value: Value): Value[] => ids.map(() => value)
       const time = new Date().toJSON()
-      await client.unsafe(insert, [
+      await sql.unsafe(insert, [
         same('orders'),
         same(0),
         ids,
@@ -66,41 +54,25 @@ async function insertDirectly(trial: Trial): Promise<Figures> {
       ])
     }
   })
-  await assertRows(client, count)
+  await assertRows(sql, count)
   return { [rate]: count / seconds }
 }
 
 async function drainBacklog(trial: Trial, thousands: number): Promise<Figures> {
-  const { url, client } = await database(trial)
-  const node = trial.use(await startNode({ folder: trial.folder() }))
-  const pico = connect('pico', node.url)
-  trial.use({ stop: () => pico.close() })
+  const { url, sql } = await startDatabase(trial, createTable)
+  const { nodeUrl, orders } = await startOrders(trial)
   const count = trial.scaled(thousands) * 1000
-  const orders = pico.stream('/orders')
-  await orders.create()
   for (let from = 0; from < count; from += 1000)
     await orders.append(numbers(from, 1000).map(orderOf))
 
-  const definition = `type = "sink"
-    key = "orders"
-    path = "@picomq/connector-postgres-sink"
-    topics = [{ topics = ["orders"] }]
+  const settings = `topics = [{ topics = ["orders"] }]
     plugin_config = { connection_string = "${url}", target_table = "orders", payload_format = "json" }`
-  const files = { 'connectors/orders.toml': definition }
-  const { nodeArgs } = trial
-  const runtime = trial.use(
-    await startConnectors({ url: node.url, folder: trial.folder(), files, nodeArgs }),
-  )
-  const seconds = await secondsOf(async () => {
-    const last = 'SELECT max(id)::int FROM orders'
-    while (((await client.unsafe(last))[0]?.max ?? 0) < count) {
-      assert.doesNotMatch(runtime.program.logs(), /ERROR|WARN/)
-      assert.ok(runtime.program.running())
-      await sleep(50)
-    }
-  })
-  await assertRows(client, count)
-  return { [rate]: count / seconds, [peak]: peakMebibytes(runtime) }
+  const done = async (): Promise<boolean> =>
+    ((await sql.unsafe('SELECT max(id)::int FROM orders'))[0]?.max ?? 0) >= count
+  const sink = { nodeUrl, type: 'sink', settings }
+  const { seconds, mebibytes } = await timeConnector(trial, sink, { done, pollMs: 50 })
+  await assertRows(sql, count)
+  return { [rate]: count / seconds, [peak]: mebibytes }
 }
 
 export default {

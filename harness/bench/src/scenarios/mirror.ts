@@ -2,12 +2,8 @@ import assert from 'node:assert/strict'
 import { createWriteStream } from 'node:fs'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { connect } from '@picomq/client'
-import { startConnectors, startNode } from '@picomq/harness-e2e'
-import { startPostgres } from '@picomq/harness-services'
-import postgres, { type Sql } from 'postgres'
-import { peakMebibytes } from '../load/pico.js'
+import type { Sql } from 'postgres'
+import { startDatabase, startOrders, timeConnector } from '../load/connectors.js'
 import { secondsOf } from '../load/timing.js'
 import { type Figures, ratio, type Scenario, type Trial } from '../scenario.js'
 
@@ -23,15 +19,11 @@ const upsert = `INSERT INTO copy SELECT * FROM unnest($1::text[]::bigint[], $2::
   $4::text[]::timestamptz[], $5::text[]) ON CONFLICT (id) DO UPDATE SET customer = excluded.customer,
   total = excluded.total, at = excluded.at, note = excluded.note`
 
-async function database(trial: Trial, count: number): Promise<{ url: string; sql: Sql }> {
-  const { url } = trial.use(await startPostgres())
-  const sql = postgres(url, { max: 1 })
-  trial.use({ stop: () => sql.end() })
-  await sql.unsafe(`CREATE TABLE orders (id bigint PRIMARY KEY, customer text, total numeric, at timestamptz, note text);
+function tablesOf(count: number): string {
+  return `CREATE TABLE orders (id bigint PRIMARY KEY, customer text, total numeric, at timestamptz, note text);
     CREATE TABLE copy (LIKE orders INCLUDING ALL);
     INSERT INTO orders SELECT i, 'user-' || i % 1000, round(i / 4.0, 2), now(), repeat('x', 140)
-    FROM generate_series(1, ${count}) i; ANALYZE orders`)
-  return { url, sql }
+    FROM generate_series(1, ${count}) i; ANALYZE orders`
 }
 
 async function assertEqual(sql: Sql): Promise<void> {
@@ -40,7 +32,7 @@ async function assertEqual(sql: Sql): Promise<void> {
 
 async function copyDirectly(trial: Trial): Promise<Figures> {
   const count = trial.scaled(1000) * batchRows
-  const { sql } = await database(trial, count)
+  const { sql } = await startDatabase(trial, tablesOf(count))
   const file = join(trial.folder(), 'orders.tsv')
   const reading = await secondsOf(async () =>
     pipeline(await sql`COPY orders TO STDOUT`.readable(), createWriteStream(file)),
@@ -58,56 +50,27 @@ async function copyDirectly(trial: Trial): Promise<Figures> {
 
 async function mirror(trial: Trial, thousands: number): Promise<Figures> {
   const count = trial.scaled(thousands) * batchRows
-  const { url, sql } = await database(trial, count)
-  const node = trial.use(await startNode({ folder: trial.folder() }))
-  const pico = connect('pico', node.url)
-  trial.use({ stop: () => pico.close() })
-  await pico.stream('/orders').create()
-  let peakSize = 0
-
-  async function rateOf(
-    type: string,
-    topics: string,
-    config: string,
-    done: () => Promise<unknown>,
-  ): Promise<number> {
-    const definition = `type = "${type}"
-      key = "orders"
-      path = "@picomq/connector-postgres-${type}"
-      topics = [{ ${topics} }]
+  const { url, sql } = await startDatabase(trial, tablesOf(count))
+  const { nodeUrl, orders } = await startOrders(trial)
+  const run = (type: string, topics: string, config: string, rows: () => Promise<unknown>) => {
+    const settings = `topics = [{ ${topics} }]
       plugin_config = { connection_string = "${url}", ${config} }`
-    const files = { 'connectors/orders.toml': definition }
-    const { nodeArgs } = trial
-    const runtime = trial.use(
-      await startConnectors({ url: node.url, folder: trial.folder(), files, nodeArgs }),
-    )
-    const seconds = await secondsOf(async () => {
-      while (Number(await done()) < count) {
-        assert.doesNotMatch(runtime.program.logs(), /ERROR|WARN/)
-        await sleep(20)
-      }
-    })
-    peakSize = Math.max(peakSize, peakMebibytes(runtime))
-    await runtime.stop()
-    return count / seconds
+    const done = async (): Promise<boolean> => Number(await rows()) >= count
+    return timeConnector(trial, { nodeUrl, type, settings }, { done, pollMs: 20 })
   }
 
   const source = 'mode = "cdc", snapshot = "initial", tables = ["orders"]'
-  const read = await rateOf(
-    'source',
-    'topic = "orders"',
-    source,
-    async () => (await pico.stream('/orders').head()).next,
-  )
+  const inTopic = async (): Promise<unknown> => (await orders.head()).next
+  const read = await run('source', 'topic = "orders"', source, inTopic)
   const sink = 'write_mode = "mirror", target_table = "copy"'
-  const written = await rateOf(
-    'sink',
-    'topics = ["orders"]',
-    sink,
-    async () => (await sql`SELECT max(id) FROM copy`)[0]?.max,
-  )
+  const inCopy = async (): Promise<unknown> => (await sql`SELECT max(id) FROM copy`)[0]?.max
+  const written = await run('sink', 'topics = ["orders"]', sink, inCopy)
   await assertEqual(sql)
-  return { [snapshotRate]: read, [mirrorRate]: written, [peak]: peakSize }
+  return {
+    [snapshotRate]: count / read.seconds,
+    [mirrorRate]: count / written.seconds,
+    [peak]: Math.max(read.mebibytes, written.mebibytes),
+  }
 }
 
 export default {
