@@ -1,23 +1,18 @@
-import { once } from 'node:events'
-import { type AddressInfo, createServer, type Socket } from 'node:net'
+import { createServer, type Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createServer as createTlsServer, Server as TlsServer } from 'node:tls'
-import { messageOf, paceCheckIntervalMs, silentLogger } from '@picomq/common'
+import { paceCheckIntervalMs, silentLogger } from '@picomq/common'
+import { type Listener, listen, socketOptions, track } from '@picomq/common/listening'
 import type { Gateway } from '@picomq/server'
 import { Connection } from './connection/connection.js'
 import { createHost, type Host } from './connection/host.js'
-import { defaultLimits, type KafkaOptions, type TlsFiles } from './options.js'
+import { defaultLimits, type KafkaOptions } from './options.js'
 
-export interface KafkaListener {
+export interface KafkaListener extends Listener {
   /** The address that it is bound to. */
   readonly host: string
-  readonly port: number
   /** Until this is called, connections are accepted and wait. */
   serve(gateway: Gateway): void
-  /** For connections from now on. If the files are unusable it throws, and the old ones stay. */
-  reloadTls(files: TlsFiles): void
-  /** Stops accepting, and cuts off the requests that are still unanswered after `graceMs`. */
-  close(graceMs?: number): Promise<void>
 }
 
 const handshakeTimeoutMs = 20_000
@@ -28,7 +23,6 @@ const farewellMs = 1500
 export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
   const limits = { ...defaultLimits, ...options.limits }
   const logger = options.logger ?? silentLogger
-  const sockets = new Set<Socket>()
   const early = new Set<Socket>()
   const connections = new Set<Connection>()
   let host: Host | undefined
@@ -47,25 +41,11 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
   }
 
   // Half open, since a producer that wants no answers may close behind its last request.
-  const shared = {
-    allowHalfOpen: true,
-    noDelay: true,
-    keepAlive: true,
-    keepAliveInitialDelay: 60_000,
-  }
+  const shared = { ...socketOptions, allowHalfOpen: true }
   const server = options.tls
     ? createTlsServer({ ...shared, ...options.tls, handshakeTimeout: handshakeTimeoutMs }, accept)
     : createServer(shared, accept)
-  server.on('connection', (socket: Socket) => {
-    track(sockets, socket)
-    if (options.connections?.admit(socket) === false) socket.destroy()
-  })
-  server.on('tlsClientError', (_error, socket: Socket) => socket.destroy())
-  server.listen({ host: options.host, port: options.port, backlog: options.backlog })
-  await once(server, 'listening')
-  server.on('error', (error) => {
-    logger.warn('could not accept a Kafka connection', { error: messageOf(error) })
-  })
+  const listening = await listen(server, options, 'a Kafka connection')
 
   const sweep = setInterval(
     () => {
@@ -81,21 +61,16 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
       for (const connection of connections) connection.finish()
       await sleep(Math.min(farewellMs, graceMs))
     }
-    const done = new Promise((resolve) => server.close(resolve))
+    const done = listening.close(graceMs)
     for (const socket of early) socket.destroy()
     for (const connection of connections) connection.finish()
-    const deadline = setTimeout(() => {
-      for (const socket of sockets) socket.destroy()
-    }, graceMs)
     await done
-    clearTimeout(deadline)
     clearInterval(sweep)
   }
 
-  const bound = server.address() as AddressInfo
   return {
-    host: bound.address,
-    port: bound.port,
+    host: listening.address,
+    port: listening.port,
     serve(gateway) {
       const { memory, observe } = options
       host = createHost({ gateway, limits, logger, memory, observe })
@@ -113,9 +88,4 @@ export async function bindKafka(options: KafkaOptions): Promise<KafkaListener> {
       return closed
     },
   }
-}
-
-function track(set: Set<Socket>, socket: Socket): void {
-  set.add(socket)
-  socket.on('error', () => socket.destroy()).on('close', () => set.delete(socket))
 }

@@ -1,11 +1,6 @@
-import type { Connections, Logger, MemoryBudget } from '@picomq/common'
+import type { MemoryBudget } from '@picomq/common'
+import type { ListenOptions } from '@picomq/common/listening'
 import type { ErrorName } from './wire/error-codes.js'
-
-/** PEM text. */
-export interface TlsFiles {
-  readonly cert: string | Buffer
-  readonly key: string | Buffer
-}
 
 export interface KafkaLimits {
   /** A larger frame closes its connection unread. */
@@ -40,17 +35,9 @@ export interface KafkaRequestReport {
   readonly records: number
 }
 
-export interface KafkaOptions {
-  readonly host: string
-  /** 0 picks a free one. */
-  readonly port: number
-  readonly backlog?: number
-  readonly tls?: TlsFiles
+export interface KafkaOptions extends ListenOptions {
   readonly limits?: Partial<KafkaLimits>
   readonly memory: MemoryBudget
-  /** Those that it has no room for are closed as they arrive. */
-  readonly connections?: Connections
-  readonly logger?: Logger
   /** Called once for each request, so it must be cheap. */
   readonly observe?: (report: KafkaRequestReport) => void
 }

@@ -2,8 +2,8 @@ import { createPrivateKey, X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { createSecureContext } from 'node:tls'
 import { type Logger, messageOf } from '@picomq/common'
+import type { TlsFiles } from '@picomq/common/listening'
 import { decodeText } from '@picomq/common/text'
-import type { TlsFiles } from '@picomq/http'
 import { blame, SettingError, type Settings } from './settings/index.js'
 
 /** Reads and checks the certificate and its key. Gives `undefined` if TLS is off. */

@@ -8,12 +8,6 @@ export type NodeResponse = ServerResponse | Http2ServerResponse
 
 export type RequestHandler = (request: NodeRequest, response: NodeResponse) => unknown
 
-/** PEM text. */
-export interface TlsFiles {
-  readonly cert: string | Buffer
-  readonly key: string | Buffer
-}
-
 export interface ListenerLimits {
   readonly http2StreamsMax: number
   /** For a TLS handshake, for a connection's first bytes, and for an HTTP/1.1 request's headers. */
