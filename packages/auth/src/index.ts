@@ -2,17 +2,15 @@ export { fullGrant, type Grant, type Namespace } from './grant.js'
 export { checkIssue, checkWholeSegments } from './issuing.js'
 export type { Matcher } from './matcher.js'
 export {
-  type AdminOperation,
   type Audience,
   audiences,
   cellOf,
   type GroupOperation,
   type Operation,
   operations,
-  type TokenOperation,
   type TopicOperation,
 } from './operations.js'
 export { parseScope } from './parse-scope.js'
 export { anonymousId, rootScope, type Scope } from './scope.js'
-export { type GrantOptions, type Lifetime, ScopedGrant } from './scoped-grant.js'
+export { type Lifetime, ScopedGrant } from './scoped-grant.js'
 export { hashSecret, secretMatches } from './secret.js'

@@ -19,8 +19,6 @@ type OperationOf<Kind extends Access> = (typeof operationTable)[Kind][Mode][numb
 
 export type TopicOperation = OperationOf<'stream'>
 export type GroupOperation = OperationOf<'group'>
-export type TokenOperation = OperationOf<'tokens'>
-export type AdminOperation = OperationOf<'admin'>
 export type Operation = OperationOf<Access>
 
 /** What a scope's `groups` can grant as a whole. */

@@ -1,16 +1,12 @@
 import { once } from 'node:events'
 import type { Protocol, StreamRecord } from '@picomq/client'
-import { decodeUtf8, encodeBase64, encodeRecordJson, mediaTypeOf } from '@picomq/protocol'
+import { decodeUtf8, encodeBase64, encodeRecordJson, isJsonType } from '@picomq/protocol'
 
 const newline = Buffer.from('\n')
 
 /** Waits for a slow reader, so that memory does not follow the topic's size. */
 export async function writeOut(data: Uint8Array | string): Promise<void> {
   if (data.length > 0 && !process.stdout.write(data)) await once(process.stdout, 'drain')
-}
-
-export function isJsonType(contentType: string): boolean {
-  return mediaTypeOf(contentType) === 'application/json'
 }
 
 /** Durable Streams keeps records apart only in JSON. Any other topic holds its own line ends. */

@@ -38,3 +38,7 @@ export function mediaTypeOf(contentType: string): string {
   const end = contentType.indexOf(';')
   return (end < 0 ? contentType : contentType.slice(0, end)).trim().toLowerCase()
 }
+
+export function isJsonType(contentType: string): boolean {
+  return mediaTypeOf(contentType) === 'application/json'
+}

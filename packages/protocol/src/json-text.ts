@@ -101,11 +101,11 @@ export function joinJson(values: readonly Uint8Array[]): Uint8Array {
 function trimmed(bytes: Uint8Array, from = 0, to = bytes.length): Uint8Array {
   let start = from
   let end = to
-  while (start < end && isSpace(bytes[start])) start++
-  while (end > start && isSpace(bytes[end - 1])) end--
+  while (start < end && isJsonSpace(bytes[start])) start++
+  while (end > start && isJsonSpace(bytes[end - 1])) end--
   return bytes.subarray(start, end)
 }
 
-function isSpace(byte: number | undefined): boolean {
+export function isJsonSpace(byte: number | undefined): boolean {
   return byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09
 }

@@ -1,3 +1,4 @@
+import { isJsonSpace } from '@picomq/protocol'
 import { checkSize, type Line, withoutMark } from './lines.js'
 
 const lineFeed = 0x0a
@@ -49,10 +50,6 @@ function isOneArray(opening: Buffer, whole: boolean): boolean | undefined {
   }
 }
 
-function isSpace(byte: number): boolean {
-  return byte === 0x20 || byte === lineFeed || byte === 0x0d || byte === 0x09
-}
-
 class Splitter {
   /** What comes next between values. Outside an array it is always `any`. */
   #expects: 'any' | '[' | 'a value or ]' | 'a value' | 'a comma or ]' | 'nothing more'
@@ -96,13 +93,13 @@ class Splitter {
         this.#escaped = !this.#escaped && byte === backslash
         continue
       }
-      const separates = isSpace(byte) || byte === comma || byte === closeArray
+      const separates = isJsonSpace(byte) || byte === comma || byte === closeArray
       if (this.#parts && this.#depth === 0 && separates) {
         values.push(this.#finish(chunk.subarray(start, at)))
       }
       if (byte === lineFeed) this.#line++
       if (!this.#parts) {
-        if (isSpace(byte) || !this.#begins(byte)) continue
+        if (isJsonSpace(byte) || !this.#begins(byte)) continue
         start = at
       }
       if (byte === quote) this.#inString = true

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import { fstatSync } from 'node:fs'
 import { Flags } from '@oclif/core'
-import { appendLimits } from '@picomq/protocol'
+import { appendLimits, isJsonType } from '@picomq/protocol'
 import { formats, isExported, itemsOf, recordOf } from '../append/formats.js'
 import { wholeOf } from '../append/lines.js'
 import { Tally } from '../append/tally.js'
 import { ClientCommand } from '../client-command.js'
 import { UsageError } from '../failure.js'
 import { topicArg, wholeFlag } from '../flags.js'
-import { isByteStream, isJsonType } from '../output.js'
+import { isByteStream } from '../output.js'
 import { plural, showProgress } from '../progress.js'
 
 const newline = Buffer.from('\n')

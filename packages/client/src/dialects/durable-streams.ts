@@ -4,8 +4,8 @@ import {
   dsHeaders,
   encodeUtf8,
   formatDsOffset,
+  isJsonType,
   joinJson,
-  mediaTypeOf,
   parseJson,
   type RecordInput,
   splitJson,
@@ -25,7 +25,7 @@ export const dsDialect: Dialect = {
 
   encode(records, contentType) {
     const bodies = records.map(bodyOf)
-    if (!isJson(contentType)) return { contentType, body: concatBytes(bodies), count: 1 }
+    if (!isJsonType(contentType)) return { contentType, body: concatBytes(bodies), count: 1 }
     // Joined unchecked, "1,2" would become two records.
     bodies.forEach(checkJson)
     return { contentType, body: joinJson(bodies), count: bodies.length }
@@ -58,10 +58,6 @@ export const dsDialect: Dialect = {
   },
 }
 
-function isJson(contentType: string): boolean {
-  return mediaTypeOf(contentType) === 'application/json'
-}
-
 function textOf(from: Start): string {
   if (typeof from === 'object') return formatDsOffset(from.offset, from.tag)
   return from === 'beginning' ? '-1' : from
@@ -88,7 +84,7 @@ function recordsOf(body: Uint8Array, { partition, from, next, contentType }: Spa
   const recordOf = (body: Uint8Array, position: string, next: string): StreamRecord =>
     new ReadRecord({ partition, position, next }, { body, key: null, headers: [] })
   const at = (offset: number): string => formatDsOffset(offset, next.tag)
-  if (!isJson(contentType)) {
+  if (!isJsonType(contentType)) {
     return [
       recordOf(body, typeof from === 'object' ? at(from.offset) : textOf(from), at(next.offset)),
     ]

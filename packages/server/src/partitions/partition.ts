@@ -8,6 +8,7 @@ import type {
   StreamRow,
   TopicRow,
 } from '@picomq/metadata'
+import { isJsonType } from '@picomq/protocol'
 import { type BatchHeader, readBatchHeader, visitBatch } from '@picomq/protocol/batch'
 import { type Engine, isEngineError, type Stream } from '@picomq/s3stream'
 import type {
@@ -28,7 +29,6 @@ import {
   type CheckHost,
   checkJsonAtOnce,
   checkSlowly,
-  holdsJson,
   requireAllowedSize,
   requireSaneRequest,
 } from './record-checks.js'
@@ -85,7 +85,7 @@ export class Partition {
     producers: readonly ProducerRow[] | undefined,
   ) {
     this.#host = host
-    this.#json = holdsJson(topic)
+    this.#json = isJsonType(topic.contentType)
     this.#activeAtMs = row.activeAtMs
     this.reportedActiveAtMs = row.activeAtMs
     this.topic = topic

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { type MemoryBudget, messageOf, named, PicoError } from '@picomq/common'
 import {
+  isJsonType,
   JsonScanner,
   jsonStepBytes,
-  mediaTypeOf,
   type RecordInput,
   withoutBom,
 } from '@picomq/protocol'
@@ -26,10 +26,6 @@ type CheckedTopic = Pick<
   Topic,
   'name' | 'contentType' | 'schema' | 'schemaValidate' | 'schemaEnvelope'
 >
-
-export function holdsJson({ contentType }: Pick<Topic, 'contentType'>): boolean {
-  return mediaTypeOf(contentType) === 'application/json'
-}
 
 /** Bounds what an append adds to the stream's state, and refuses one that would do nothing. */
 export function requireSaneRequest(name: string, request: AppendRequest): void {
@@ -65,7 +61,7 @@ export function checkSlowly(
   topic: CheckedTopic,
   { schemaChecks, memory }: CheckHost,
   { records = [], batch }: AppendRequest,
-  json = holdsJson(topic),
+  json = isJsonType(topic.contentType),
 ): Promise<void> {
   return memory.decoding.using(async (account) => {
     const requireJson = jsonCheck(topic.name)

@@ -1,10 +1,9 @@
 import { hasCode, named, PicoError } from '@picomq/common'
 import type { ForkOrigin, TopicRow, TopicSettings } from '@picomq/metadata'
-import { mediaTypeOf, type RecordInput } from '@picomq/protocol'
+import { isJsonType, mediaTypeOf, type RecordInput } from '@picomq/protocol'
 import { decodeBatch } from '@picomq/protocol/batch'
 import type { ForkRequest } from '../api/topic.js'
 import type { Partition } from '../partitions/partition.js'
-import { holdsJson } from '../partitions/record-checks.js'
 import { given, settingsOf } from './settings.js'
 import type { Topics } from './topics.js'
 
@@ -85,7 +84,7 @@ export async function planFork(source: Partition, request: ForkRequest): Promise
   const records = cut ? await decodeBatch(cut.batch) : []
   const whole = offset - (cut?.baseOffset ?? offset)
   const next = records[whole]
-  const json = holdsJson(source.topic)
+  const json = isJsonType(source.topic.contentType)
   const available = json ? records.length - whole : (next?.body?.length ?? 0)
   if (!cut || !next || subOffset > available) {
     throw new PicoError(

@@ -3,6 +3,7 @@ import {
   concatBytes,
   encodeBase64,
   formatDsOffset,
+  isJsonType,
   mediaTypeOf,
   topicTagOf,
 } from '@picomq/protocol'
@@ -11,14 +12,14 @@ import { bodiesOf } from '../pico/formats.js'
 import { type Format, recut } from '../read/format.js'
 import type { Slice, Slicer } from '../read/slice.js'
 import { dataLines, lookBackBytes, needsLookBack, textAfter } from './event-text.js'
-import { isJson, messageParts } from './messages.js'
+import { messageParts } from './messages.js'
 
 /** Empty records can lie between the bytes of a character. This many are looked past. */
 const lookBackRecordsMax = 16
 const nothing: Uint8Array = new Uint8Array(0)
 
 export function isBinary(contentType: string): boolean {
-  return !isJson(contentType) && !mediaTypeOf(contentType).startsWith('text/')
+  return !isJsonType(contentType) && !mediaTypeOf(contentType).startsWith('text/')
 }
 
 /** The `id` lines are an extension, which lets a browser's own `EventSource` resume. */
@@ -58,7 +59,7 @@ async function payloadOf(
   pieceBytes: number,
 ): Promise<Iterable<string>> {
   const { contentType } = reader.topic
-  if (isJson(contentType)) return textsAfter(nothing, recut(messageParts(slice), pieceBytes))
+  if (isJsonType(contentType)) return textsAfter(nothing, recut(messageParts(slice), pieceBytes))
   const bodies = bodiesOf(slice)
   if (isBinary(contentType)) return inBase64(recut(bodies, pieceBytes))
   const before = needsLookBack(bodies.find((body) => body.length > 0) ?? nothing)

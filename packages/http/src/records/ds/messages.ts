@@ -1,6 +1,6 @@
 import {
   dsHeaders,
-  mediaTypeOf,
+  isJsonType,
   type Position,
   parseDsOffset,
   type RecordInput,
@@ -19,10 +19,6 @@ import { plainRecord } from '../topics.js'
 const tombstone = Buffer.from('null')
 const punctuation = { open: Buffer.from('['), comma: Buffer.from(','), close: Buffer.from(']') }
 
-export function isJson(contentType: string): boolean {
-  return mediaTypeOf(contentType) === 'application/json'
-}
-
 function* messagesIn(body: Buffer): Steps<RecordInput[]> {
   return (yield* splitJsonInSteps(body)).map((message) => plainRecord(message))
 }
@@ -33,7 +29,7 @@ export function recordsOf(
   body: Buffer,
 ): RecordInput[] | Promise<RecordInput[]> {
   if (body.length === 0) return []
-  return isJson(contentType) ? inTurns(messagesIn(body)) : [plainRecord(body)]
+  return isJsonType(contentType) ? inTurns(messagesIn(body)) : [plainRecord(body)]
 }
 
 /** The parts of the JSON array of the records' bodies. */
@@ -52,7 +48,7 @@ const messagesFormat: Format = {
 }
 
 export function formatOf(contentType: string): Format {
-  return isJson(contentType) ? messagesFormat : formats.raw
+  return isJsonType(contentType) ? messagesFormat : formats.raw
 }
 
 /** The protocol takes any other value for no header at all. */
