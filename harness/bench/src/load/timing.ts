@@ -1,3 +1,6 @@
+import assert from 'node:assert/strict'
+import { runProgram } from '@picomq/harness-services'
+
 /** Runs `task` for each number below `count`, `width` at a time. */
 export async function inParallel(
   { count, width }: { count: number; width: number },
@@ -14,4 +17,17 @@ export async function secondsOf(task: () => Promise<unknown>): Promise<number> {
   const start = performance.now()
   await task()
   return (performance.now() - start) / 1000
+}
+
+/** Runs a command, with its output piped to `filter` if one is given, and counts the CPU that it used. */
+export async function runTimed(
+  command: readonly string[],
+  filter?: string,
+): Promise<{ stdout: string; cpuSeconds: number }> {
+  const script = `TIMEFORMAT="cpu %U %S"; time "$@"${filter ? ` | ${filter}` : ''}`
+  const args = ['-c', script, 'bash', ...command]
+  const { code, stdout, stderr } = await runProgram({ command: 'bash', args })
+  assert.equal(code, 0, stderr)
+  const [, user, system] = /^cpu (\S+) (\S+)/m.exec(stderr) ?? []
+  return { stdout, cpuSeconds: Number(user) + Number(system) }
 }

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
-import { requireProgram, runProgram } from '@picomq/harness-services'
+import { requireProgram } from '@picomq/harness-services'
 import { encodeReadBinary } from '@picomq/protocol'
 import { batchOf, mebibyte, mebibytesOf, record } from '../load/payloads.js'
 import { type Pico, startPico } from '../load/pico.js'
-import { inParallel, secondsOf } from '../load/timing.js'
+import { inParallel, runTimed, secondsOf } from '../load/timing.js'
 import type { Figures, Scenario, Target, Trial } from '../scenario.js'
 
 const write = 'write, MiB/s'
@@ -30,7 +30,7 @@ const countBinary: Reader = async ({ node }, written) => {
     return `${node.url}/bench?format=binary&${size}&seq=${page * pageRecords}`
   })
   const options = ['--h1', '--max-concurrent-streams=2', `--requests=${urls.length}`]
-  const { stdout, cpuSeconds } = await timed('"$@"', ['h2load', ...options, ...urls])
+  const { stdout, cpuSeconds } = await runTimed(['h2load', ...options, ...urls])
   const bytes = Number(/\((\d+)\) data/.exec(stdout)?.[1])
   const pageBytes = encodeReadBinary([]).length
   const stored = { offset: 0, timestampMs: 0, key: null, headers: [], body: record }
@@ -46,24 +46,13 @@ const readKafka: Reader = async ({ node }) => {
     'fetch.wait.max.ms=10',
     'check.crcs=true',
   ]
-  const { stdout, cpuSeconds } = await timed('"$@" | wc -l', [
+  const kcat = [
     ...[requireProgram('kcat'), '-b', node.kafkaAddress, '-C', '-t', 'bench'],
     ...['-o', 'beginning', '-e', '-q', '-f', '\\n'],
     ...settings.flatMap((setting) => ['-X', setting]),
-  ])
+  ]
+  const { stdout, cpuSeconds } = await runTimed(kcat, 'wc -l')
   return { count: Number(stdout), cpuSeconds }
-}
-
-async function timed(
-  script: string,
-  args: string[],
-): Promise<{ stdout: string; cpuSeconds: number }> {
-  const { stdout, stderr } = await runProgram({
-    command: 'bash',
-    args: ['-c', `TIMEFORMAT="cpu %U %S"; time ${script}`, 'bash', ...args],
-  })
-  const [, user, system] = /^cpu (\S+) (\S+)/m.exec(stderr) ?? []
-  return { stdout, cpuSeconds: Number(user) + Number(system) }
 }
 
 async function catchUp(trial: Trial, reader: Reader): Promise<Figures> {

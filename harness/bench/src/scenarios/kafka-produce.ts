@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { requireProgram, runProgram } from '@picomq/harness-services'
+import { requireProgram } from '@picomq/harness-services'
 import { batchOf, record } from '../load/payloads.js'
 import { appendRate, startPico } from '../load/pico.js'
+import { runTimed } from '../load/timing.js'
 import { topicNames } from '../load/topics.js'
 import { type Figures, ratio, type Scenario, type Trial } from '../scenario.js'
 
@@ -23,16 +24,8 @@ function cpuSecondsOf(pid: number): number {
 /** Resolves, once all are acknowledged, to the CPU seconds that kcat used. */
 async function sendLines(address: string, name: string, file: string): Promise<number> {
   const topic = name.slice(1).replaceAll('/', '.')
-  const { code, stderr } = await runProgram({
-    command: 'bash',
-    args: [
-      ...['-c', 'TIMEFORMAT="cpu %U %S"; time "$@"', 'bash', requireProgram('kcat')],
-      ...['-b', address, '-P', '-t', topic, '-X', 'acks=all', '-l', file],
-    ],
-  })
-  assert.equal(code, 0, stderr)
-  const [, user, system] = /^cpu (\S+) (\S+)/m.exec(stderr) ?? []
-  return Number(user) + Number(system)
+  const args = ['-b', address, '-P', '-t', topic, '-X', 'acks=all', '-l', file]
+  return (await runTimed([requireProgram('kcat'), ...args])).cpuSeconds
 }
 
 async function produce(trial: Trial): Promise<Figures> {
