@@ -16,3 +16,10 @@ export interface StoredRecord extends RecordInput {
   readonly offset: number
   readonly timestampMs: number
 }
+
+/** Its key, body and headers, with no framing. A header's name counts by its characters. */
+export function recordBytes({ key, headers, body }: RecordInput): number {
+  let bytes = (key?.length ?? 0) + (body?.length ?? 0)
+  for (const { name, value } of headers) bytes += name.length + (value?.length ?? 0)
+  return bytes
+}

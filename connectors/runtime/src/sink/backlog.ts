@@ -1,6 +1,6 @@
 import type { StreamRecord } from '@picomq/client'
+import { recordBytes } from '@picomq/protocol'
 import type { Range } from '../state/connector-state.js'
-import { bytesIn } from '../topics/appender.js'
 
 export interface Limits {
   readonly records: number
@@ -12,7 +12,7 @@ export interface Limits {
 const overheadBytes = 256
 
 export function weightOf(records: readonly StreamRecord[]): number {
-  return records.reduce((sum, record) => sum + bytesIn(record) + overheadBytes, 0)
+  return records.reduce((sum, record) => sum + recordBytes(record) + overheadBytes, 0)
 }
 
 /** The records of one partition that wait to be written, and the rule that cuts them into batches. */
@@ -71,7 +71,7 @@ export class Backlog {
     }
     for (const record of records) {
       this.#records.push(record)
-      this.#bytes += bytesIn(record)
+      this.#bytes += recordBytes(record)
     }
   }
 
@@ -82,11 +82,11 @@ export class Backlog {
     for (const record of this.#records) {
       const fits =
         last === undefined
-          ? count < this.#limits.records && bytes + bytesIn(record) <= this.#limits.bytes
+          ? count < this.#limits.records && bytes + recordBytes(record) <= this.#limits.bytes
           : Number(record.position) <= last
       if (count > 0 && !fits) break
       count++
-      bytes += bytesIn(record)
+      bytes += recordBytes(record)
     }
     this.#bytes -= bytes
     // What is left came with the last page, which filled the batch.

@@ -5,19 +5,16 @@ import {
   chunks,
   type Encoded,
   FatalError,
-  type Header,
   RejectedError,
   type Rejection,
   writeHalving,
 } from '@picomq/connector-sdk'
+import { type RecordInput, recordBytes } from '@picomq/protocol'
 import type { Run } from '../running/run.js'
 import { findTopic, isKind } from './client.js'
 import { shownName } from './names.js'
 
-export interface Outgoing {
-  readonly key: Uint8Array | null
-  readonly headers: readonly Header[]
-  readonly body: Uint8Array | null
+export interface Outgoing extends Omit<RecordInput, 'timestampMs'> {
   readonly everyPartition?: boolean
 }
 
@@ -40,12 +37,6 @@ const requestBytesMax = 4 * 1024 * 1024
 const targetsMax = 10_000
 /** How soon a topic's new partitions are used. */
 const recheckMs = 30_000
-
-export function bytesIn({ key, headers, body }: Outgoing): number {
-  let bytes = (key?.length ?? 0) + (body?.length ?? 0)
-  for (const { name, value } of headers) bytes += name.length + (value?.length ?? 0)
-  return bytes
-}
 
 /**
  * Appends to any number of topics, each record once however often a request is retried. It numbers
@@ -82,7 +73,7 @@ export class Appender {
       for (let partition = 0; partition < target.partitions; partition++)
         add(partition, { ...item, value })
     }
-    const limits = { count: this.#options.recordsMax, bytes: requestBytesMax, sizeOf: bytesIn }
+    const limits = { count: this.#options.recordsMax, bytes: requestBytesMax, sizeOf: recordBytes }
     const rejected = await Promise.all(
       [...partitions].map(async ([partition, own]) => {
         const refusals: (readonly Rejection[])[] = []

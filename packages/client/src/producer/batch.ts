@@ -1,4 +1,4 @@
-import type { RecordInput } from '@picomq/protocol'
+import { type RecordInput, recordBytes } from '@picomq/protocol'
 import type { Payload } from '../dialects/dialect.js'
 import type { ClientError } from '../errors.js'
 import type { AppendResult } from '../results.js'
@@ -6,10 +6,8 @@ import type { AppendResult } from '../results.js'
 /** What a record costs beside its bytes, so that tiny ones count against the buffer too. */
 const recordOverheadBytes = 64
 
-export function sizeOf({ key, headers, body }: RecordInput): number {
-  let size = recordOverheadBytes + (key?.length ?? 0) + (body?.length ?? 0)
-  for (const { name, value } of headers) size += 8 + name.length + (value?.length ?? 0)
-  return size
+export function sizeOf(record: RecordInput): number {
+  return recordBytes(record) + recordOverheadBytes + 8 * record.headers.length
 }
 
 /** The records of one request, and what is known of its attempts. */

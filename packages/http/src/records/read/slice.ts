@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { type Account, type MemoryBudget, mediumClaimBytes, type Use } from '@picomq/common'
-import { appendLimits, type StoredRecord } from '@picomq/protocol'
+import { appendLimits, recordBytes, type StoredRecord } from '@picomq/protocol'
 import {
   BatchRecords,
   decodedItemBytes,
@@ -214,8 +214,6 @@ export function weightOf(record: StoredRecord): number {
 }
 
 /** At least 1, so that a limit in bytes also bounds a run of empty records. */
-function sizeOf({ key, headers, body }: StoredRecord): number {
-  let size = (key?.length ?? 0) + (body?.length ?? 0)
-  for (const { name, value } of headers) size += name.length + (value?.length ?? 0)
-  return size || 1
+function sizeOf(record: StoredRecord): number {
+  return recordBytes(record) || 1
 }
