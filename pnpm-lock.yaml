@@ -663,9 +663,6 @@ importers:
       '@picomq/harness-connector-contract':
         specifier: workspace:*
         version: link:../../../harness/connector-contract
-      '@picomq/harness-services':
-        specifier: workspace:*
-        version: link:../../../harness/services
 
   connectors/sinks/surrealdb:
     dependencies:
@@ -743,9 +740,6 @@ importers:
       '@picomq/harness-connector-contract':
         specifier: workspace:*
         version: link:../../../harness/connector-contract
-      '@picomq/harness-services':
-        specifier: workspace:*
-        version: link:../../../harness/services
 
   harness/bench:
     dependencies:
@@ -1002,6 +996,9 @@ importers:
 
   packages/kafka:
     dependencies:
+      '@picomq/auth':
+        specifier: workspace:*
+        version: link:../auth
       '@picomq/common':
         specifier: workspace:*
         version: link:../common

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { get } from 'node:http'
 import { text } from 'node:stream/consumers'
+import { fullGrant } from '@picomq/auth'
 import { encodeBatch } from '@picomq/protocol/batch'
-import { fullGrant } from '@picomq/server'
 import { expect, test } from 'vitest'
 import { listenWith } from './listen.js'
 

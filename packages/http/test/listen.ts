@@ -1,5 +1,5 @@
+import { fullGrant } from '@picomq/auth'
 import { MemoryBudget, silentLogger } from '@picomq/common'
-import { fullGrant } from '@picomq/server'
 import { onTestFinished } from 'vitest'
 import { App, bindHttp } from '../src/index.js'
 

@@ -1,6 +1,6 @@
+import { fullGrant } from '@picomq/auth'
 import { MemoryBudget } from '@picomq/common'
 import { decodeBatch } from '@picomq/protocol/batch'
-import { fullGrant } from '@picomq/server'
 import { onTestFinished } from 'vitest'
 import { bindKafka } from '../src/index.js'
 import { clientBatch, RawClient, record } from './raw-client.js'

@@ -1,5 +1,6 @@
+import type { Audience } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
-import type { Audience, Gateway, Session } from '@picomq/server'
+import type { Gateway, Session } from '@picomq/server'
 import type { Exchange } from '../exchange/exchange.js'
 import type { Protocol } from '../exchange/target.js'
 import type { NodeRequest } from '../listener/types.js'

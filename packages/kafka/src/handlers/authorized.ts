@@ -1,4 +1,4 @@
-import type { Grant, Operation } from '@picomq/server'
+import type { Grant, Operation } from '@picomq/auth'
 
 /** The bit of each of Kafka's ACL operations. */
 const bit = {

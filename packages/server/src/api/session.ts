@@ -1,7 +1,7 @@
+import type { Audience, Grant, Operation } from '@picomq/auth'
 import type { Account, NodeAddress, PicoError } from '@picomq/common'
 import type { Admin } from './admin.js'
 import type { Groups } from './groups.js'
-import type { Audience, Grant, Operation } from './operations.js'
 import type {
   PartitionHandle,
   PartitionReader,

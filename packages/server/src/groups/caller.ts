@@ -1,6 +1,6 @@
+import type { Grant, GroupOperation } from '@picomq/auth'
 import { nameFault } from '@picomq/protocol'
 import { GroupError, type GroupPartition, type TopicPartition } from '../api/groups.js'
-import type { Grant, GroupOperation } from '../api/operations.js'
 import type { Topic } from '../api/topic.js'
 import type { GroupHost } from './host.js'
 import { checkGroupId } from './limits.js'

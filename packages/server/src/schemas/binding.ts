@@ -1,5 +1,5 @@
+import type { Grant } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
-import type { Grant } from '../api/operations.js'
 import { bindingOf, parseSchemaName, SchemaRights, subjectPrefix } from './names.js'
 
 type Binding = { readonly schema?: string | null }

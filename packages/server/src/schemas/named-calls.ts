@@ -1,5 +1,5 @@
+import type { TopicOperation } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
-import type { TopicOperation } from '../api/operations.js'
 import type { NamedSchema, NamedSchemas } from '../api/schemas.js'
 import type { NamedStore } from './named-store.js'
 import { parseSchemaName, quoted, type SchemaRights } from './names.js'

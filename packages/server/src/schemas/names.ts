@@ -1,5 +1,5 @@
+import type { Grant, TopicOperation } from '@picomq/auth'
 import { PicoError } from '@picomq/common'
-import type { Grant, TopicOperation } from '../api/operations.js'
 import { RegistryError, type SchemaType } from '../api/schemas.js'
 
 /** A topic's `schema` setting that starts with this names a registry subject. */
