@@ -1,1 +1,0 @@
-export { backUpMetadata, moveMetadata } from '@picomq/sql'
