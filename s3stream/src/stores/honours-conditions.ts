@@ -1,4 +1,4 @@
-import type { ObjectStore } from './object-store.js'
+import type { CreateOutcome, ObjectStore } from './object-store.js'
 
 /**
  * Few writers on each of several keys, since some stores take one write a second to a key, and
@@ -20,7 +20,14 @@ export async function honoursConditions(store: ObjectStore, stem: string): Promi
 }
 
 async function race(store: ObjectStore, key: string): Promise<boolean> {
-  const outcomes = await Promise.all(writers.map((name) => store.create(key, [Buffer.from(name)])))
+  const create = (name: string): Promise<CreateOutcome> => store.create(key, [Buffer.from(name)])
+  const raced = await Promise.allSettled(writers.map(create))
+  // Losers that are throttled can use up each other's tries, so those go again one at a time.
+  const outcomes: CreateOutcome[] = []
+  for (const [index, result] of raced.entries())
+    outcomes.push(
+      result.status === 'fulfilled' ? result.value : await create(writers[index] as string),
+    )
   const winners = writers.filter((_, index) => outcomes[index] === 'created')
   // There is no winner if its reply was lost, and its retry found the key taken.
   const kept = String(await store.get(key))
