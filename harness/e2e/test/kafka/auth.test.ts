@@ -82,6 +82,10 @@ const table = {
   DescribeCluster: { needs: [] },
   ConsumerGroupHeartbeat: { needs: [], allowed: 'UNSUPPORTED_VERSION' },
   ListGroups: { needs: [] },
+  DescribeAcls: { needs: [], allowed: 'SECURITY_DISABLED' },
+  ListPartitionReassignments: { needs: [] },
+  DescribeLogDirs: { needs: [], request: () => ({ topics: null }) },
+  DescribeProducers: { needs: ['read'], request: (name) => ({ topics: partitionsOf(name) }) },
   InitProducerId: { needs: ['append'], anywhere: true, request: () => ({ transactionalId: null }) },
   Produce: { needs: ['append'], request: (name) => produceRequest(name, batchOf('x')) },
   Fetch: { needs: ['read'], version: 12, request: (name) => ({ topics: partitionsOf(name) }) },
@@ -188,6 +192,11 @@ describe('every API', () => {
 test('listings, ids and missing names show nothing outside the scope', async () => {
   await Promise.all(['mine', 'theirs'].map(prepare))
   const client = await loggedIn(scopeOn('mine', ['read', 'consume']))
+  for (const topics of [null, partitionsOf('theirs')]) {
+    const { results } = await client.send('DescribeLogDirs', { topics })
+    const sized = results.flatMap((dir) => dir.topics).filter(({ partitions }) => partitions.length)
+    expect(sized.map(({ name }) => name)).toEqual(topics ? [] : ['mine'])
+  }
   const all = await client.send('Metadata', {
     topics: null,
     includeTopicAuthorizedOperations: true,
