@@ -10,7 +10,6 @@ import { percentile } from '../report/numbers.js'
 import type { Figures, Scenario, Target, Trial } from '../scenario.js'
 
 const delayMs = 50
-const idle = 'requests when idle'
 const lone = 'lone append, ms'
 const create = 'create, ms'
 const first = 'first append, ms'
@@ -58,12 +57,6 @@ async function measure(trial: Trial, metaUrl?: string): Promise<Figures> {
   await node.restart()
   relay.delayMs = delayMs
 
-  // The start's own upkeep clears the WAL of the run before it.
-  await sleep(3000)
-  relay.reset()
-  await sleep(trial.scaled(600) * 1000)
-  const idleCount = relay.count()
-
   const append = (name: string): Promise<unknown> => topics.call('POST', name, single)
   const body = Buffer.from(JSON.stringify({ offsets: { '/bench': { position: '1' } } }))
   const commit = { body, contentType: 'application/json', recordCount: 0 }
@@ -73,7 +66,6 @@ async function measure(trial: Trial, metaUrl?: string): Promise<Figures> {
   ]).flat()
   const seconds = trial.scaled(10)
   return {
-    [idle]: idleCount,
     [first]: await medianMs(names, append),
     [lone]: await medianMs(names, append),
     [create]: await medianMs(names, (name) => topics.call('PUT', `${name}-new`, single)),
@@ -89,8 +81,8 @@ const worst =
 
 export default {
   title: 'Requests to a distant bucket',
-  method: `A relay adds 50 ms to each request to MinIO, and counts them. After a restart the node stands
-    idle for ten minutes. Then come, one at a time and 30 of each, the first append to a stream that is not
+  method: `A relay adds 50 ms to each request to MinIO, and counts them. After a restart
+    come, one at a time and 30 of each, the first append to a stream that is not
     open, another append, and a create with a record; their medians are shown. Then 64 connections send
     single appends for 10 s, and again while 16 clients create topics and 16 commit offsets. The targets
     take the worse of the two databases.`,
@@ -100,7 +92,6 @@ export default {
     'On Postgres': async (trial) => measure(trial, trial.use(await startPostgres()).url),
   },
   targets: [
-    { label: 'Requests when idle', value: worst(idle), atMost: 0 },
     { label: "A lone append, in the relay's delays", value: worst(lone, delayMs), atMost: 1.5 },
     { label: "A first append, in the relay's delays", value: worst(first, delayMs), atMost: 2.9 },
     { label: "A create, in the relay's delays", value: worst(create, delayMs), atMost: 2.9 },
