@@ -34,7 +34,8 @@ async function measure(trial: Trial, chosen: readonly Name[], failing: boolean):
   const longestStallMs = async (): Promise<number> => {
     const { length } = stalls()
     process.kill(node.program.pid, 'SIGUSR2')
-    return Number(await eventually(() => stalls()[length]))
+    await eventually(() => stalls().length > length)
+    return Number(stalls()[length])
   }
 
   const script = new URL('../load/bystander.js', import.meta.url)
