@@ -170,6 +170,8 @@ export const rudeClients = {
       const codes: (number | string)[] = []
       for (const group of times(16, rudeness, (n) => `heavy${n}`)) {
         for (const topic of topics) {
+          // While flushes fail, each refusal takes 10 s.
+          if (codes.filter((code) => code !== 0).length >= 3) return tally(codes)
           const commit = offsetCommit({ group, topic, metadata }, partitions)
           codes.push(await errorCodeFor(kafkaAddress, commit).catch(() => 'cut'))
         }

@@ -79,7 +79,7 @@ export default {
     30 MiB record; 4 gzipped Kafka batches that expand to 63 MiB of JSON, half of them too deep; 4
     bodies that declare 32 MiB and send a byte in 10 s; 150 appends of 8 MiB at once; 9 appends of 32 MiB
     in turn, of bytes, of a JSON array with too many elements and of a JSON batch; 16 groups that commit
-    10,000 offsets of 4 KB each; and 1,100 SSE readers. Where flushes fail, a relay before MinIO refuses
+    10,000 offsets of 4 KB each, until the third refusal; and 1,100 SSE readers. Where flushes fail, a relay before MinIO refuses
     data objects. The peak is the process's highest resident size.`,
   runs: 1,
   subjects,
