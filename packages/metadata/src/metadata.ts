@@ -87,11 +87,6 @@ export class Metadata {
     return this.#follower.position
   }
 
-  /** The newest commit that this node has seen. It stops rather than use a database without it. */
-  get seenPosition(): number {
-    return this.#lineage.position
-  }
-
   /** Reads what may be told to a client. */
   readonly read: Database['read'] = async (work) => {
     const { value, restsOn } = await this.#read(work)

@@ -107,8 +107,8 @@ export interface IncarnationRow {
   /** As of its last heartbeat, it could not write to the bucket or the WAL. */
   readonly storeFailing: boolean
   readonly authRequired: boolean
-  /** The newest commit that it had seen at its last heartbeat. */
-  readonly seenPosition: number
+  /** How far it knew the journal to reach, at its last heartbeat. It will create no key up to there. */
+  readonly publishedPosition: number
   readonly walId: string
   readonly walLocation: string
   /** Its first WAL slot that may hold unflushed entries. */

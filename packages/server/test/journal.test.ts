@@ -378,3 +378,18 @@ test('after a database has gone back and been restored, an idle node asks the st
   await pass(60_000)
   expect(world.requests).toEqual([])
 })
+
+test('the journal is not collected past a node that may be on a copy which knows less of it', async () => {
+  const { world, node } = await worldWithData({ exclusive: false })
+  const other = await world.start({ nodeId: 2 })
+  await node.flush()
+  await node.create('/last')
+  // A commit that nobody waits for, which the other node sees while it is still pending.
+  const calls = [{ name: 'postponeTopic', args: { seen: { id: 'none' }, delayMs: 0 } }]
+  await world.database.commit({ calls, nowMs: 0, mark: 'pending', seen: [] })
+  await pass(2500)
+  other.databaseDown = true
+  const before = await journalKeys(world)
+  expect(await waits(node.session.admin.snapshot())).toBe(true)
+  expect(await journalKeys(world)).toEqual(expect.arrayContaining(before))
+})

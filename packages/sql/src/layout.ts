@@ -67,7 +67,7 @@ export const layouts: Record<TableName, Layout> = {
       aliveAtMs: 'integer',
       storeFailing: 'boolean',
       authRequired: 'boolean',
-      seenPosition: 'integer',
+      publishedPosition: 'integer',
       walId: 'text',
       walLocation: 'text',
       watermark: 'integer',

@@ -66,7 +66,7 @@ test("the client's example type-checks, runs and bundles for a browser", async (
   writeFileSync(join(cwd, 'main.ts'), example + misuse)
   const args = ['--strict', '--module', 'nodenext', '--target', 'es2022', 'main.ts']
   await succeed({ command: join(root, 'node_modules/.bin/tsc'), args, cwd })
-  expect(await node(cwd, 'main.js')).toBe('0 {"id":1}\n1 {"id":2}\n')
+  expect(await node(cwd, 'main.js')).toBe('0 { id: 1 }\n1 { id: 2 }\n')
 
   const options = { bundle: true, platform: 'browser', format: 'esm', write: false }
   const { outputFiles } = await build({ ...options, entryPoints: [join(cwd, 'main.js')] })

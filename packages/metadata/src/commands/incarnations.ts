@@ -90,7 +90,7 @@ export async function register(
     aliveAtMs: tx.nowMs,
     storeFailing: false,
     authRequired: proposal?.settings.auth === 'required',
-    seenPosition: 0,
+    publishedPosition: 0,
     watermark: 0,
     acknowledgedSlots: 0,
     sealSlot: null,
@@ -121,7 +121,7 @@ export async function heartbeat(
   {
     by,
     ...progress
-  }: Caller & { acknowledgedSlots: number; seenPosition: number; storeFailing: boolean },
+  }: Caller & { acknowledgedSlots: number; publishedPosition: number; storeFailing: boolean },
 ): Promise<IncarnationRow[]> {
   const self = await requireLive(tx, by)
   await tx.incarnations.update(

@@ -113,7 +113,7 @@ export class ClusterView {
     const running = await this.#metadata
       .execute('heartbeat', {
         by: this.self.id,
-        seenPosition: this.#metadata.seenPosition,
+        publishedPosition: this.#metadata.journal?.published.position ?? 0,
         ...report,
       })
       .catch((error) => {

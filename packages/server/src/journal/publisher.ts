@@ -105,8 +105,8 @@ export class Publisher implements Journal {
 
   /** Commits that nobody waits for go with the next that somebody does, unless they would hold it up. */
   onHead({ position, bytes, published }: HeadRow): void {
-    const pendingBytes = bytes - Math.max(published.bytes, this.published.bytes)
-    if (pendingBytes < objectBytes || this.#running) return
+    this.#learn(published)
+    if (bytes - this.published.bytes < objectBytes || this.#running) return
     this.reach(position, 'published', { insist: true }).catch(() => {})
   }
 
@@ -115,6 +115,10 @@ export class Publisher implements Journal {
       cause,
     })
     for (const waiter of this.#waiters) waiter.settle(this.#stopped)
+  }
+
+  #learn(published: Published): void {
+    if (published.position > this.published.position) this.published = published
   }
 
   async #run(): Promise<void> {
@@ -150,8 +154,8 @@ export class Publisher implements Journal {
       for (const waiter of waiters)
         if (waiter.position <= position && waiter.need === (need ?? waiter.need)) waiter.settle()
     }
-    const pending = await this.#pendingUpTo(wanted)
-    release(this.published.position)
+    const { reached, pending } = await this.#pendingUpTo(wanted)
+    release(reached)
     if (!pending) return
     const waitMs = this.#budget.take()
     if (waitMs > 0) return sleep(clock, waitMs).then(() => this.#step([...this.#waiters], wanted))
@@ -174,19 +178,20 @@ export class Publisher implements Journal {
     if (!created && !(await metadata.peek((tables) => hasCommit(tables, end))))
       throw this.#part(`the bucket has another commit ${end.position}`)
 
-    this.published = end
+    this.#learn(end)
     release(end.position)
     // Other nodes hold back what rests on these commits until the database tells them.
     if (!metadata.exclusive) metadata.execute('notePublished', null).catch(() => {})
   }
 
-  /** The next object, unless the journal already reaches `position`. */
-  async #pendingUpTo(position: number): Promise<JournalObject | undefined> {
+  /** How far the journal reaches, and its next object unless that is as far as `position`. */
+  async #pendingUpTo(position: number): Promise<{ reached: number; pending?: JournalObject }> {
     const { metadata, conditionalWrites } = this.#host
+    const known = this.published
     const [published, rows] = await metadata.peek(
       async (tables): Promise<[Published, JournalRow[]]> => {
         const { published: noted } = await readHead(tables)
-        const from = noted.position > this.published.position ? noted : this.published
+        const from = noted.position > known.position ? noted : known
         if (from.position >= position) return [from, []]
         const where = {
           position: { gt: from.position },
@@ -197,17 +202,19 @@ export class Publisher implements Journal {
         return [from, await tables.journal.select(where, { orderBy: ['position'], limit })]
       },
     )
-    this.published = published
+    this.#learn(published)
     const last = rows.at(-1)
-    if (published.position >= position) return undefined
+    const reached = published.position
+    if (reached >= position) return { reached }
     if (!last) throw this.#part(`it ends before commit ${position}`)
-    return {
-      first: published.position + 1,
+    const pending = {
+      first: reached + 1,
       after: published.mark,
       marks: rows.map(({ mark }) => mark),
       bytes: last.bytesBefore + last.writes.length,
       lines: rows.map(({ writes }) => writes),
     }
+    return { reached, pending }
   }
 
   async #create(object: JournalObject): Promise<boolean> {

@@ -115,11 +115,13 @@ export class Snapshots {
   async collect(): Promise<boolean> {
     const snapshot = this.#uncollected
     if (!snapshot) return true
-    // An incarnation that has not seen the snapshot's commit may be running on a copy of the database.
-    // Until it is sealed, it must find its next key taken, since it starts appends on that word.
+    // An incarnation that is not past these keys may be running on a copy of the database. Until it is
+    // sealed it must find its next key taken, since it starts appends on that word.
     const running = await this.#metadata.peek(runningIncarnations)
     if (
-      running.some(({ id, seenPosition }) => id !== this.#self && seenPosition < snapshot.position)
+      running.some(
+        ({ id, publishedPosition }) => id !== this.#self && publishedPosition + 1 < snapshot.from,
+      )
     )
       return false
     await this.#host.journal.collect(snapshot)

@@ -52,7 +52,7 @@ CREATE TABLE "pico_journal" (
 	CONSTRAINT "pico_journal_key" PRIMARY KEY("position")
 );
 --> statement-breakpoint
-ALTER TABLE "pico_incarnations" ADD COLUMN "seen_position" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "pico_incarnations" ADD COLUMN "published_position" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 UPDATE "pico_counters" SET "name" = 'formerLogPosition' WHERE "name" = 'logPosition';
 DELETE FROM "pico_counters" WHERE "name" = 'logTrimmed';
 -- Every commit of format 1 writes this counter, so a node that was frozen can make none unjournaled.

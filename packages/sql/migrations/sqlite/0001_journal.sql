@@ -49,7 +49,7 @@ CREATE TABLE `pico_journal` (
 	`writes` text NOT NULL
 );
 --> statement-breakpoint
-ALTER TABLE `pico_incarnations` ADD `seen_position` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `pico_incarnations` ADD `published_position` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 UPDATE `pico_counters` SET `name` = 'formerLogPosition' WHERE `name` = 'logPosition';
 DELETE FROM `pico_counters` WHERE `name` = 'logTrimmed';
 DELETE FROM `pico_log`;
