@@ -54,7 +54,9 @@ test('a sender below the rate is cut off, on either version of HTTP', async () =
   const session = connectHttp2(url).on('error', () => {})
   onTestFinished(() => session.destroy())
   const [one, two] = [declaring(url, mib), session.request({ ':method': 'POST' })]
-  const trickle = setInterval(() => [one, two].map((it) => it.writable && it.write('x')), 5)
+  // It ends before the cut, since a write to the closed socket could fail before the answer is read.
+  let left = 10
+  const trickle = setInterval(() => left-- > 0 && [one, two].map((it) => it.write('x')), 5)
   onTestFinished(() => clearInterval(trickle))
   const closed = [one, two.on('error', () => {})].map(
     (upload) => new Promise((resolve) => upload.on('close', resolve)),

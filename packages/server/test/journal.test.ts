@@ -385,7 +385,7 @@ test('the journal is not collected past a node that may be on a copy which knows
   await node.flush()
   await node.create('/last')
   // A commit that nobody waits for, which the other node sees while it is still pending.
-  const calls = [{ name: 'postponeTopic', args: { seen: { id: 'none' }, delayMs: 0 } }]
+  const calls = [{ name: 'scheduleSweep', args: { id: 'none', sweepAtMs: null } }]
   await world.database.commit({ calls, nowMs: 0, mark: 'pending', seen: [] })
   await pass(2500)
   other.databaseDown = true

@@ -35,7 +35,10 @@ test.skipIf(!canMountDisk())(
           .soft(answer)
           .toMatchObject({ status: 503, text: expect.stringContaining('disk is full') })
       }
-      return stored >= 30 && refused.length === wave.length
+      expect(refused).toHaveLength(wave.length)
+      // Of the 36 MiB beyond the reserve, the open log file keeps a part that varies.
+      expect(stored).toBeGreaterThanOrEqual(24)
+      return true
     })
 
     await node.kill()
