@@ -33,11 +33,20 @@ test('a seed replays its run exactly, whatever ran before it', { timeout }, asyn
 
 describe('a bug that is put in on purpose is caught', () => {
   // To save time, the search for a rare bug starts at a seed that has caught it.
-  const firstSeeds = { 'collect-seals': '82', 'skip-sql-fence': '70', 'forget-producers': '88' }
+  const firstSeeds = {
+    'acknowledge-out-of-order': '16',
+    'collect-seals': '37',
+    'skip-sql-fence': '233',
+    'delete-what-a-fork-uses': '12',
+    'forget-producers': '82',
+    'publish-under-collected-key': '387',
+  }
+  const onOneNode = ['forget-producers', 'publish-under-collected-key']
 
   test.for(Object.keys(bugs))('%s', { timeout }, async (bug) => {
-    const seeds = ['--from', firstSeeds[bug] ?? '1', '--seeds', '1000']
-    const { exitCode, output } = await simulate('--nodes', '3', ...seeds, '--bug', bug)
+    const seeds = ['--from', firstSeeds[bug] ?? '1', '--seeds', '2000']
+    const nodes = onOneNode.includes(bug) ? '1' : '3'
+    const { exitCode, output } = await simulate('--nodes', nodes, ...seeds, '--bug', bug)
     expect(output).toMatch(/^seed \d+ breaks a promise/)
     expect(exitCode).toBe(1)
   })

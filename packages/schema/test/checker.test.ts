@@ -34,7 +34,9 @@ test('names the first bad record, and lets a null value pass but not a null key'
   )
 
   const spaced = sourceOf('JSON', '{ "type" :\r\n"number" }')
-  expect(await checker.compile(spaced, 'envelope')).toBe(await checker.compile(numbers, 'envelope'))
+  expect(await checker.compile(spaced, 'envelope')).toEqual(
+    await checker.compile(numbers, 'envelope'),
+  )
   await expect(checker.compile(sourceOf('AVRO', '"nope"'), 'envelope')).rejects.toMatchObject({
     code: 'bad_request',
     message: 'undefined type name: nope',
