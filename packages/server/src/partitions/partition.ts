@@ -350,6 +350,8 @@ export class Partition {
 
   /** Rethrows a read's failure, unless a trim that this node had not heard of explains it. */
   async #explain(error: unknown): Promise<null> {
+    // To a database that has lost the bucket, what the other one has compacted looks like damage.
+    if (isEngineError(error, 'damaged')) await this.#host.metadata.journal?.verify()
     if (!isEngineError(error, 'trimmed')) throw nothingWritten(this.name, error)
     const [topic, row] = await this.#host.metadata.read(({ topics, streams }) =>
       Promise.all([topics.find({ id: this.topic.id }), streams.find({ id: this.stream.id })]),
