@@ -26,6 +26,7 @@ export function paceHeapGrowth(): void {
 
 /** Of the room that is left below the limit. A large request allocates about `urgent` at one go. */
 const headroomBytes = { wanted: 192 * 1024 * 1024, urgent: 128 * 1024 * 1024 }
+const farBytes = 2 * 1024 * 1024 * 1024
 /** A collection is worth its pause only once this much has been allocated since the last. */
 const garbageBytesMin = 24 * 1024 * 1024
 
@@ -46,6 +47,8 @@ export function collectNearLimit(budget: MemoryBudget, limitBytes: number): void
     lowest = Math.min(lowest, now)
     // What was live at the last collection may be garbage by now, though nothing has grown.
     if (now - lowest < garbageBytesMin && charged < garbageBytesMin) return
+    // Asking for the resident size reads a file, which is not worth it so far from the limit.
+    if (now + charged < limitBytes - farBytes) return
     const startedMs = performance.now()
     const headroom = startedMs < restUntilMs ? headroomBytes.urgent : headroomBytes.wanted
     if (process.memoryUsage.rss() + Math.max(0, charged) < limitBytes - headroom) return
