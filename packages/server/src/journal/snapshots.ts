@@ -15,12 +15,12 @@ const rowsPerPart = 20_000
 const heldBytesMax = 4 * 2 ** 20
 const rowsPerTurn = 1000
 
-// A snapshot is due once replaying the journal would take about as long as loading the last one.
+// A snapshot is due once replaying the journal would take twice as long as loading the last one.
 // So a restore's time follows the live rows, and a row is written again a bounded number of times.
 const journalBytesMin = 16 * 2 ** 20
-const journalBytesPerRow = 120
+const journalBytesPerRow = 300
 const commitsMin = 2000
-const rowsPerCommit = 75
+const rowsPerCommit = 50
 
 export interface SnapshotHost {
   readonly journal: JournalStore
