@@ -12,7 +12,7 @@ import { createApp } from './http.js'
 import { openKafka } from './kafka.js'
 import { memoryLimitOf, openMemory } from './memory.js'
 import type { Settings } from './settings/index.js'
-import { engineOptionsOf, journalIntervalOf, newId, openWal } from './storage.js'
+import { batchIntervalOf, engineOptionsOf, newId, openWal } from './storage.js'
 import { Stores } from './stores.js'
 import { readTls, reloadTls } from './tls.js'
 
@@ -214,7 +214,7 @@ function serviceOptionsOf(
     acceptLoss: settings['accept-loss'],
     restore: settings.restore,
     restoreFrom: settings['restore-from'],
-    journalIntervalMs: journalIntervalOf(settings),
+    journalIntervalMs: batchIntervalOf(settings.storage.uri),
     streamIdleMs,
     groupsMax: settings['max-groups'],
     memory: bound.memory,

@@ -15,8 +15,6 @@ import type { Settings } from './settings/index.js'
 
 /** Twenty PUTs a second. A folder or Postgres charges nothing for a request, so has no budget. */
 const s3BatchIntervalMs = 50
-/** A journal object in a folder costs a file and two syncs, which take about this long. */
-const folderJournalIntervalMs = 3
 
 export function newId(): string {
   return randomUUID().replaceAll('-', '')
@@ -26,17 +24,15 @@ export function isPostgresUrl(uri: string): boolean {
   return /^postgres(ql)?:\/\//i.test(uri)
 }
 
-const onS3 = (uri: string): boolean => /^s3:/i.test(uri)
-
-export function journalIntervalOf({ storage }: Settings): number {
-  return onS3(storage.uri) ? s3BatchIntervalMs : folderJournalIntervalMs
+export function batchIntervalOf(uri: string): number {
+  return /^s3:/i.test(uri) ? s3BatchIntervalMs : 0
 }
 
 export function engineOptionsOf(settings: Settings): EngineOptions {
   const { wal, storage } = settings
   return {
     ...defaultEngineOptions,
-    batchIntervalMs: wal?.batchInterval?.ms ?? (onS3((wal ?? storage).uri) ? s3BatchIntervalMs : 0),
+    batchIntervalMs: wal?.batchInterval?.ms ?? batchIntervalOf((wal ?? storage).uri),
     batchBytesMax: wal?.maxBytesInBatch ?? defaultEngineOptions.batchBytesMax,
     unflushedBytesMax: memorySizesOf(settings).unflushed,
     writesInFlightMax: wal?.maxInflightUploadCount ?? defaultEngineOptions.writesInFlightMax,
