@@ -55,7 +55,8 @@ test.skipIf(missing('postgres'))('Postgres is not upgraded under a node of 0.1.0
   const [folder, postgres] = [await unpack('0.1.0.tar.gz'), await postgresOf('0.1.0.tar.gz')]
   // What each heartbeat of that release writes.
   const beat = () =>
-    postgres.query(`update pico_incarnations set heartbeat = heartbeat + 1 where state = 'live';
+    postgres.query(`select from pico_format for update;
+      update pico_incarnations set heartbeat = heartbeat + 1 where state = 'live';
       insert into pico_counters values ('logPosition', 1) on conflict (name) do update set value = excluded.value + 999`)
   const beating = setInterval(beat, 500)
   const refused = startNode({ folder, metaUrl: postgres.url }).finally(() => clearInterval(beating))

@@ -22,9 +22,10 @@ export async function migrate(session: Session, { location }: PostgresTarget): P
       'create table pico_format (version integer not null); insert into pico_format values (0)',
     )
   }
+  // Before any table is locked, which would hold back the very heartbeats that it watches for.
+  if (version === 1) await requireAllStopped(session, location)
   await protectTables(session, tableNames)
   if (scripts.length === 0) return
-  if (version === 1) await requireAllStopped(session, location)
   // Changing this row also takes the write lock.
   await session.query('update pico_format set version = $1', [migrations.version])
   for (const script of scripts) await session.script(script)
