@@ -7,6 +7,7 @@ import { needsPartition } from './partitioning.js'
 import { PageReader, readPage, readPages } from './reading.js'
 import type { Page, StreamEvent } from './results.js'
 import { onAbort, pause } from './signals.js'
+import { subscribe } from './subscribing.js'
 import type { Topic } from './topic.js'
 
 /** How often a live read looks for new partitions. */
@@ -59,7 +60,6 @@ export async function* subscribeToAny(
   let position = from
   try {
     if (!isForAll(from, options)) {
-      const { subscribe } = await import('./subscribing.js')
       for await (const event of subscribe(topic, from, options)) {
         position = `${event.next},beginning`
         yield event
