@@ -395,7 +395,11 @@ test('the journal is not collected past a node that may be on a copy which knows
   expect(await journalKeys(world)).toEqual(expect.arrayContaining(before))
 })
 
-test('a watch on a copy of the database does not pass over what another node has flushed', async () => {
+const watch = (on, from) =>
+  settled(on.session.watch({ names: [{ prefix: '/' }], from, reads: false, onNews() {} }))
+
+/** Two nodes. After `split`, the other is on a copy of the database. */
+async function twoPrimaries() {
   const { world, node } = await worldWithData({ exclusive: false })
   let database = world.database
   const other = await world.start({
@@ -403,19 +407,36 @@ test('a watch on a copy of the database does not pass over what another node has
     backend: { read: (work) => database.read(work), commit: (calls) => database.commit(calls) },
     askNode: (_address, question) => node.service.gateway(noAuth).answerNode(question),
   })
-  const watch = (on, from) =>
-    settled(on.session.watch({ names: [{ prefix: '/' }], from, reads: false, onNews() {} }))
+  const split = async () => {
+    database = await backUp(world.database)
+  }
+  return { node, other, split }
+}
+
+test('a watch on a copy of the database does not pass over what another node has flushed', async () => {
+  const { node, other, split } = await twoPrimaries()
   const watcher = await watch(other, 'now')
   await settled(watcher.next())
   const { cursor } = watcher
   watcher.close()
   await pass(11_000)
 
-  database = await backUp(world.database)
+  await split()
   await node.append('/t', 'flushed')
   await node.flush()
   const misled = await watch(other, cursor)
   await settled(misled.next())
   const { changes } = await settled((await watch(node, misled.cursor)).next())
   expect(changes).toMatchObject([{ kind: 'moved', topic: '/t', from: 1, to: 2 }])
+})
+
+test('a walk on a copy of the database finds what was heard of before it was flushed elsewhere', async () => {
+  const { node, other, split } = await twoPrimaries()
+  await node.append('/t', 'heard')
+  await watch(other, 'now')
+  await split()
+  await node.flush()
+  await pass(100)
+  const { changes } = await settled((await watch(other, 'beginning')).next())
+  expect(changes).toMatchObject([{ kind: 'created' }, { kind: 'moved', topic: '/t', to: 2 }])
 })

@@ -189,8 +189,16 @@ export class Hub {
     })
     source.slot = Math.max(toldSlot, source.log.lastSlot, watermark - 1)
     source.openings = Math.max(openings, source.openings ?? 0)
-    source.trimEnds(watermark)
+    if (watermark > source.watermark) this.#trimEnds(source, node, answer).catch(() => {})
     return answer.more
+  }
+
+  /** A walk takes flushed ends from the rows, so they are kept until this database has those. */
+  #trimEnds(source: Source, node: IncarnationRow, answer: MovesAnswer): Promise<void> {
+    return this.#locks.share(node.id, async () => {
+      await this.#requireSameDatabase(node, answer)
+      source.trimEnds(answer.watermark)
+    })
   }
 
   /** While Postgres has two primaries, the rows of what a node has flushed may be in the other one. */

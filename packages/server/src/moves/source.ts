@@ -10,7 +10,8 @@ export class Source {
   /** Aborts once the incarnation has ended. */
   readonly following = new AbortController()
   #ends = new Map<number, Pick<SlotMove, 'slot' | 'to' | 'closed'>>()
-  #watermark = 0
+  /** The ends of the slots before this have been trimmed. */
+  watermark = 0
   /** Known once it is followed. */
   node: IncarnationRow | undefined
   /** The last slot that has been told. */
@@ -31,8 +32,8 @@ export class Source {
   }
 
   trimEnds(watermark: number): void {
-    if (watermark <= this.#watermark) return
-    this.#watermark = watermark
+    if (watermark <= this.watermark) return
+    this.watermark = watermark
     this.#ends = new Map([...this.#ends].filter(([, { slot }]) => slot >= watermark))
   }
 }
