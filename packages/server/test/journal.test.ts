@@ -399,18 +399,19 @@ const watch = (on, from) =>
   settled(on.session.watch({ names: [{ prefix: '/' }], from, reads: false, onNews() {} }))
 
 /** Two nodes. After `split`, the other is on a copy of the database. */
-async function twoPrimaries() {
+async function twoPrimaries(relay = (answer) => answer) {
   const { world, node } = await worldWithData({ exclusive: false })
   let database = world.database
   const other = await world.start({
     nodeId: 2,
+    weight: 0,
     backend: { read: (work) => database.read(work), commit: (calls) => database.commit(calls) },
-    askNode: (_address, question) => node.service.gateway(noAuth).answerNode(question),
+    askNode: (_address, question) => node.service.gateway(noAuth).answerNode(question).then(relay),
   })
   const split = async () => {
     database = await backUp(world.database)
   }
-  return { node, other, split }
+  return { world, node, other, split }
 }
 
 test('a watch on a copy of the database does not pass over what another node has flushed', async () => {
@@ -438,5 +439,35 @@ test('a walk on a copy of the database finds what was heard of before it was flu
   await node.flush()
   await pass(100)
   const { changes } = await settled((await watch(other, 'beginning')).next())
+  expect(changes).toMatchObject([{ kind: 'created' }, { kind: 'moved', topic: '/t', to: 2 }])
+})
+
+test('a walk that resumes on a copy of the database waits for the slots in its cursor', async () => {
+  const { world, node, other, split } = await twoPrimaries()
+  const gone = await world.start({ nodeId: 3 })
+  await gone.create('/a')
+  await gone.stop()
+  await watch(other, 'now')
+  await split()
+  await node.append('/a', 'under an owner that the copy does not know')
+  const misled = await watch(other, (await watch(node, 'beginning')).cursor)
+  await settled(misled.next())
+  const { changes } = await settled((await watch(node, misled.cursor)).next())
+  expect(changes).toContainEqual(expect.objectContaining({ topic: '/a', from: 0, to: 1 }))
+})
+
+test('a walk waits until it has heard all the unflushed moves of an owner', async () => {
+  let [answers, reachable] = [0, false]
+  const { node, other } = await twoPrimaries((answer) => {
+    if (reachable) return answer
+    if (answers++ > 0) throw new Error('no answer')
+    return { ...answer, streams: [], numbers: [], more: true }
+  })
+  await node.append('/t', 'on a later page')
+  const watcher = await watch(other, 'beginning')
+  expect(await settled(watcher.next())).toEqual({ changes: [], upToDate: false })
+  reachable = true
+  await pass(1000)
+  const { changes } = await settled(watcher.next())
   expect(changes).toMatchObject([{ kind: 'created' }, { kind: 'moved', topic: '/t', to: 2 }])
 })

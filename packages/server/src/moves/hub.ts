@@ -189,6 +189,7 @@ export class Hub {
     })
     source.slot = Math.max(toldSlot, source.log.lastSlot, watermark - 1)
     source.openings = Math.max(openings, source.openings ?? 0)
+    source.heard ||= !answer.more
     if (watermark > source.watermark) this.#trimEnds(source, node, answer).catch(() => {})
     return answer.more
   }

@@ -18,6 +18,8 @@ export class Source {
   slot = -1
   /** As of its last answer. Unknown until it has given one. */
   openings: number | undefined
+  /** It has once said all that it had, so `ends` lacks nothing. */
+  heard = false
   failing = false
 
   /** Where streams end whose rows may not say so yet. A trim leaves a map that was taken whole. */

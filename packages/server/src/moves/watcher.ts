@@ -139,13 +139,15 @@ export class HubWatcher implements Watcher {
     const { names, reads } = this.#request
     const { walk } = this.#place
     if (!walk) return []
-    const heard = [...hub.sources].filter(
-      ([key, { openings, slot }]) => openings !== undefined && slot >= this.#slotOf(key),
-    )
-    const ends = new Map(heard.map(([key, source]) => [key, source.ends]))
-    const step = await metadata.read((tables) =>
-      takeStep(tables, { names, walk, ends, reads, nowMs: clock.now() }),
-    )
+    const sources = [...hub.sources]
+    const ends = new Map(sources.filter(([, it]) => it.heard).map(([key, it]) => [key, it.ends]))
+    // A cursor from another node may cover slots whose streams this database shows no owner for.
+    const lags = sources.some(([key, { node, slot }]) => node && slot < this.#slotOf(key))
+    const step = lags
+      ? { changes: [], walk }
+      : await metadata.read((tables) =>
+          takeStep(tables, { names, walk, ends, reads, nowMs: clock.now() }),
+        )
     if (step.walk === walk) await sleep(clock, walkRetryMs)
     this.#place.walk = step.walk
     return step.changes
