@@ -87,3 +87,25 @@ test.each([[[]], [['c']]])(
     expect(changes).toMatchObject(later.map(() => ({ kind: 'moved', from: 2, to: 3 })))
   },
 )
+
+test("a topic's first records are told first, though it left memory before the hub read of them", async () => {
+  const node = await (await createWorld({ exclusive: false })).start({ streamIdleMs: 1000 })
+  await node.create('/busy')
+  await node.append('/busy', 'x')
+  const request = { names: [{ prefix: '/t/' }], from: 'now', reads: false, onNews() {} }
+  const watcher = await settled(node.session.watch(request))
+  await settled(watcher.next())
+  // Upkeep reads that table too.
+  const reads = Array.from({ length: 10 }, () => node.holdRead('moves'))
+  await node.create('/t/a', { records: recordsOf('first') })
+  await node.append('/busy', 'keeps the hub up to date with the slots')
+  await pass(10)
+  await node.flush()
+  await pass(5000)
+  await node.append('/t/a', 'second')
+  await pass(100)
+  for (const read of reads) read.release()
+  await pass(1000)
+  const { changes } = await settled(watcher.next())
+  expect(changes).toMatchObject([{ kind: 'created' }, { kind: 'moved', from: 0, to: 2 }])
+})

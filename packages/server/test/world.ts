@@ -77,8 +77,8 @@ export async function createWorld({ exclusive = true } = {}) {
       holds.push(hold)
       return { reached, release: hold.release }
     }
-    /** Keeps back the reply to the next query. */
-    node.holdRead = () => node.hold('read', /^/)
+    /** Keeps back the reply to the next query, or the next that uses this table. */
+    node.holdRead = (table = '') => node.hold('read', new RegExp(table))
     const passHold = async (method, key) => {
       const at = holds.findIndex((hold) => hold.method === method && hold.pattern.test(key))
       const [hold] = at < 0 ? [] : holds.splice(at, 1)
@@ -95,6 +95,13 @@ export async function createWorld({ exclusive = true } = {}) {
       }
     }
     const reach = (call) => (node.databaseDown ? new Promise(() => {}) : call())
+    const read = (work) => {
+      const used = []
+      const get = (tables, name) => used.push(name) && tables[name]
+      return backend
+        .read((tables) => work(new Proxy(tables, { get })))
+        .finally(() => passHold('read', used.join()))
+    }
     const warn = (message) => world.warnings.push(message)
     const starting = startService(
       {
@@ -103,7 +110,7 @@ export async function createWorld({ exclusive = true } = {}) {
           serverChanges: 0,
           location: 'database',
           listen() {},
-          read: (work) => reach(() => backend.read(work).finally(() => passHold('read', ''))),
+          read: (work) => reach(() => read(work)),
           commit: (request) => reach(() => backend.commit(request)),
         },
         bucket,

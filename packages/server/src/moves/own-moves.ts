@@ -38,7 +38,8 @@ export class OwnMoves {
     const name = { streamId: row.id, topic, topicId, partition: row.partition }
     let told = { ...partition.snapshot, endOffset: committedEndOf(row) }
     // The topic's creation, or what the last owner flushed, must be told before this owner's moves.
-    let opening = row.absorbedSlot < 0
+    // It may have had the stream in memory before, and no move to tell.
+    let opening = true
     return () => {
       const { stream } = partition
       const { endOffset: from, closed: wasClosed } = told
