@@ -61,6 +61,7 @@ export async function runErasure(stage: Stage, cluster: Cluster): Promise<void> 
     if (plain.includes(body) || plain.includes(erasedName))
       throw new Violation(`${key} has outlived the erasure of what it holds`)
   }
-  const revived = await call((session) => session.topic(erasedName)).catch(expected)
+  const lookUp = call((session) => session.topic(erasedName, { current: true }))
+  const revived = await lookUp.catch(expected)
   if (typeof revived !== 'string' && !mayReturn) throw new Violation('an erased topic is back')
 }
