@@ -176,8 +176,7 @@ test("a topic that is made in the commit that forgets its tenant's usage is coun
 
 test('a watch resumes across an erasure, and hears of it with no name', async () => {
   const { node } = await crowd()
-  const open = (from) =>
-    settled(node.session.watch({ names: [{ prefix: '/u/' }], from, reads: false, onNews() {} }))
+  const open = (from) => node.watch({ names: [{ prefix: '/u/' }], from })
   const first = await open('now')
   const { cursor } = first
   first.close()

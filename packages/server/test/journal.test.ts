@@ -395,9 +395,6 @@ test('the journal is not collected past a node that may be on a copy which knows
   expect(await journalKeys(world)).toEqual(expect.arrayContaining(before))
 })
 
-const watch = (on, from) =>
-  settled(on.session.watch({ names: [{ prefix: '/' }], from, reads: false, onNews() {} }))
-
 /** Two nodes. After `split`, the other is on a copy of the database. */
 async function twoPrimaries(relay = (answer) => answer) {
   const { world, node } = await worldWithData({ exclusive: false })
@@ -416,7 +413,7 @@ async function twoPrimaries(relay = (answer) => answer) {
 
 test('a watch on a copy of the database does not pass over what another node has flushed', async () => {
   const { node, other, split } = await twoPrimaries()
-  const watcher = await watch(other, 'now')
+  const watcher = await other.watch({ from: 'now' })
   await settled(watcher.next())
   const { cursor } = watcher
   watcher.close()
@@ -425,20 +422,20 @@ test('a watch on a copy of the database does not pass over what another node has
   await split()
   await node.append('/t', 'flushed')
   await node.flush()
-  const misled = await watch(other, cursor)
+  const misled = await other.watch({ from: cursor })
   await settled(misled.next())
-  const { changes } = await settled((await watch(node, misled.cursor)).next())
+  const { changes } = await settled((await node.watch({ from: misled.cursor })).next())
   expect(changes).toMatchObject([{ kind: 'moved', topic: '/t', from: 1, to: 2 }])
 })
 
 test('a walk on a copy of the database finds what was heard of before it was flushed elsewhere', async () => {
   const { node, other, split } = await twoPrimaries()
   await node.append('/t', 'heard')
-  await watch(other, 'now')
+  await other.watch({ from: 'now' })
   await split()
   await node.flush()
   await pass(100)
-  const { changes } = await settled((await watch(other, 'beginning')).next())
+  const { changes } = await settled((await other.watch({ from: 'beginning' })).next())
   expect(changes).toMatchObject([{ kind: 'created' }, { kind: 'moved', topic: '/t', to: 2 }])
 })
 
@@ -447,12 +444,12 @@ test('a walk that resumes on a copy of the database waits for the slots in its c
   const gone = await world.start({ nodeId: 3 })
   await gone.create('/a')
   await gone.stop()
-  await watch(other, 'now')
+  await other.watch({ from: 'now' })
   await split()
   await node.append('/a', 'under an owner that the copy does not know')
-  const misled = await watch(other, (await watch(node, 'beginning')).cursor)
+  const misled = await other.watch({ from: (await node.watch({ from: 'beginning' })).cursor })
   await settled(misled.next())
-  const { changes } = await settled((await watch(node, misled.cursor)).next())
+  const { changes } = await settled((await node.watch({ from: misled.cursor })).next())
   expect(changes).toContainEqual(expect.objectContaining({ topic: '/a', from: 0, to: 1 }))
 })
 
@@ -464,7 +461,7 @@ test('a walk waits until it has heard all the unflushed moves of an owner', asyn
     return { ...answer, streams: [], numbers: [], more: true }
   })
   await node.append('/t', 'on a later page')
-  const watcher = await watch(other, 'beginning')
+  const watcher = await other.watch({ from: 'beginning' })
   expect(await settled(watcher.next())).toEqual({ changes: [], upToDate: false })
   reachable = true
   await pass(1000)

@@ -202,9 +202,8 @@ test('a producer that runs out of epochs gets a new id, and a repeat of that com
 })
 
 /** Gives a function that says what the watch has told since its last call, but for creations. */
-async function watch({ session }, from = 'beginning') {
-  const request = { names: [{ prefix: '/' }], from, reads: false, onNews() {} }
-  const watcher = await settled(session.watch(request))
+async function watch(node, from = 'beginning') {
+  const watcher = await node.watch({ from })
   const news = async () => {
     await pass(1000)
     const told = []
@@ -287,8 +286,7 @@ test('a partition that must write a marker as it opens is unavailable once the e
 
 test('a watch misses no record of a transaction if a flush ends just before its marker', async () => {
   const { node, producer } = await begin()
-  const open = (from) =>
-    settled(node.session.watch({ names: [{ exact: '/t' }], from, reads: false, onNews() {} }))
+  const open = (from) => node.watch({ names: [{ exact: '/t' }], from })
   const { cursor } = await open('now')
   await producer.write(node, '/t', 'a')
   const before = node.hold('create', /wal/)

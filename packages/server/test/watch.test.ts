@@ -3,7 +3,7 @@ import { createWorld, pass, recordsOf, settled } from './world.js'
 
 /** All that a watch tells until it is up to date, and its cursor after each batch. */
 async function watched(node, request) {
-  const watcher = await settled(node.session.watch({ reads: false, onNews() {}, ...request }))
+  const watcher = await node.watch(request)
   const [changes, cursors] = [[], []]
   for (let batch = { upToDate: false }; !batch.upToDate; ) {
     batch = await settled(watcher.next())
@@ -51,13 +51,13 @@ test('a cursor that names a topic outside the watch learns nothing of it', async
 
 test("a cursor from before the cluster's first change is refused at once when it has expired", async () => {
   const node = await (await createWorld()).start({ eraseWithinMs: 40_000 })
-  const request = { names: [{ prefix: '/t/' }], reads: false, onNews() {} }
+  const request = { names: [{ prefix: '/t/' }] }
   const [from] = (await watched(node, { ...request, from: 'now' })).cursors
   await node.create('/t/a')
   expect((await watched(node, { ...request, from })).changes).toMatchObject([{ kind: 'created' }])
   await pass(120_000)
   // A subscription starts again from the beginning only on this answer.
-  await expect(settled(node.session.watch({ ...request, from }))).rejects.toMatchObject({
+  await expect(node.watch({ ...request, from })).rejects.toMatchObject({
     code: 'cursor_expired',
   })
 })
@@ -92,8 +92,7 @@ test("a topic's first records are told first, though it left memory before the h
   const node = await (await createWorld({ exclusive: false })).start({ streamIdleMs: 1000 })
   await node.create('/busy')
   await node.append('/busy', 'x')
-  const request = { names: [{ prefix: '/t/' }], from: 'now', reads: false, onNews() {} }
-  const watcher = await settled(node.session.watch(request))
+  const watcher = await node.watch({ names: [{ prefix: '/t/' }], from: 'now' })
   await settled(watcher.next())
   // Upkeep reads that table too.
   const reads = Array.from({ length: 10 }, () => node.holdRead('moves'))

@@ -175,6 +175,8 @@ function clientOf(service) {
     read: (name) => settled(read(name)),
     trim: async (name, offset) =>
       settled((await settled(session.open(name, 0, 'trim'))).trim(offset)),
+    watch: (request) =>
+      settled(session.watch({ names: [{ prefix: '/' }], reads: false, onNews() {}, ...request })),
     flush: () => settled(engine.flush()),
     stop: () => settled(service.stop()),
     takeOver: (other) => engine.recover(other.incarnation),
