@@ -12,7 +12,8 @@ export default {
   title: 'Many producers',
   method: `100,000 idempotent producers append one record each to one stream, 64 at a time, on a node
     that flushes every second. The node is then killed, and every producer sends its append again.
-    None may be stored twice. The first tenth follows a warm-up on another stream.`,
+    None may be stored twice. The first tenth follows a warm-up on another stream, and can be
+    over before a flush has to store its producers.`,
   subjects: {
     async PicoMQ(trial) {
       const tenth = Math.round(trial.scaled(10_000, 100))
@@ -43,6 +44,7 @@ export default {
       assert.equal(await topics.recordCount(['/crowded']), 10 * tenth)
       return {
         [first]: rates[0] ?? 0,
+        'Second tenth, appends/s': rates[1] ?? 0,
         [last]: rates[9] ?? 0,
         'Retries/s': retries,
         'Peak MiB': peak,
