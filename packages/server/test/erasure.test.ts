@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib'
 import { dump } from '@picomq/metadata'
 import { expect, test } from 'vitest'
-import { createWorld, pass, settled } from './world.js'
+import { catchUp, createWorld, pass, settled } from './world.js'
 
 /** The keys, and the tables, in which the text stands. */
 async function traces(world, text) {
@@ -183,10 +183,7 @@ test('a watch resumes across an erasure, and hears of it with no name', async ()
   const { id } = await settled(node.session.topic('/u/ann/ann-chat'))
   await erase(node)
   await node.append('/u/anna/chat', 'later')
-  const resumed = await open(cursor)
-  const changes = []
-  for (let batch = { upToDate: false }; !batch.upToDate; changes.push(...batch.changes))
-    batch = await settled(resumed.next())
+  const { changes } = await catchUp(await open(cursor))
   expect(changes).toMatchObject([
     { kind: 'deleted', topic: '/u/', topicId: id },
     { kind: 'moved', topic: '/u/anna/chat', to: 4 },

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { clientBatch, record } from '../../protocol/test/batches.js'
-import { createWorld, pass, settled } from './world.js'
+import { catchUp, createWorld, pass, settled } from './world.js'
 
 /** A producer that takes a new epoch with each transaction. Each call names the node that it asks. */
 async function startProducer({ session }, timeoutMs = 60_000) {
@@ -207,14 +207,10 @@ async function watch(node, from = 'beginning') {
   const news = async () => {
     await pass(1000)
     const told = []
-    for (let upToDate = false; !upToDate; ) {
-      const batch = await settled(watcher.next())
-      for (const { kind, to, closed } of batch.changes) {
-        if (kind === 'closed') told.push('topic closed')
-        if (kind === 'moved' && to > 0) told.push(`moved to ${to}`)
-        if (closed) told.push('partition closed')
-      }
-      upToDate = batch.upToDate
+    for (const { kind, to, closed } of (await catchUp(watcher)).changes) {
+      if (kind === 'closed') told.push('topic closed')
+      if (kind === 'moved' && to > 0) told.push(`moved to ${to}`)
+      if (closed) told.push('partition closed')
     }
     return told
   }
@@ -301,12 +297,6 @@ test('a watch misses no record of a transaction if a flush ends just before its 
   marker.release()
   await pass(100)
 
-  const watcher = await open(cursor)
-  const changes = []
-  for (let upToDate = false; !upToDate; ) {
-    const batch = await settled(watcher.next())
-    changes.push(...batch.changes)
-    upToDate = batch.upToDate
-  }
+  const { changes } = await catchUp(await open(cursor))
   expect(changes).toMatchObject([{ kind: 'moved', from: 0, to: 3 }])
 })

@@ -1,17 +1,11 @@
 import { expect, test } from 'vitest'
-import { createWorld, pass, recordsOf, settled } from './world.js'
+import { catchUp, createWorld, pass, recordsOf, settled } from './world.js'
 
-/** All that a watch tells until it is up to date, and its cursor after each batch. */
 async function watched(node, request) {
   const watcher = await node.watch(request)
-  const [changes, cursors] = [[], []]
-  for (let batch = { upToDate: false }; !batch.upToDate; ) {
-    batch = await settled(watcher.next())
-    changes.push(...batch.changes)
-    cursors.push(watcher.cursor)
-  }
+  const told = await catchUp(watcher)
   watcher.close()
-  return { changes, cursors }
+  return told
 }
 
 const name = { root: '/t/', id: 's' }

@@ -20,6 +20,17 @@ export async function settled(promise) {
   return watched
 }
 
+/** All that a watch tells until it is up to date, and its cursor after each batch. */
+export async function catchUp(watcher) {
+  const [changes, cursors] = [[], []]
+  for (let batch = { upToDate: false }; !batch.upToDate; ) {
+    batch = await settled(watcher.next())
+    changes.push(...batch.changes)
+    cursors.push(watcher.cursor)
+  }
+  return { changes, cursors }
+}
+
 export const recordsOf = (...bodies) =>
   bodies.map((body) => ({ key: null, headers: [], body: Buffer.from(body) }))
 
